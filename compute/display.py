@@ -1,0 +1,109 @@
+"""What a run tells the user: its plan, its progress and its result."""
+
+import itertools
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import polars as pl
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+from rich.table import Column, Table
+
+from compute import cost
+from compute.tasks import Task
+from ingest.models import spell
+
+LOG_SECONDS = 30  # between lines of progress, where there is no terminal to redraw
+
+# The closing table's headings, and the columns of `delta_energy` under them.
+COLUMNS = {
+    "delta": "delta",
+    "graphs": "realizations",
+    "ΔE": "delta_energy",
+    "se": "delta_energy_se",
+    "plain ΔE": "delta_energy_plain",
+    "plain se": "delta_energy_plain_se",
+    "theory_smooth": "theory_smooth",
+}
+
+
+def duration(seconds: float) -> str:
+    for unit, size in (("years", 365 * 86400), ("days", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds / size:,.0f} {unit}"
+    return f"{max(seconds, 1):.0f} s"
+
+
+def graphs_in(plan: list[Task]) -> int:
+    return sum(len(task.realizations) for task in plan)
+
+
+def describe(plan: list[Task], workers: int) -> str:
+    lines = []
+    for (curve, measure), group in itertools.groupby(plan, lambda t: (t.point.curve, t.measure)):
+        tasks = list(group)
+        precisions = " and ".join(sorted({task.accuracy.precision for task in tasks}))
+        points = len({task.point for task in tasks})
+        lines.append(
+            f"{curve}: {graphs_in(tasks):,} graphs at {points} point{'s' * (points > 1)}, "
+            f"measure {measure}, {precisions}"
+        )
+    memory = max(cost.worker_bytes(task.point) for task in plan)
+    lines.append(
+        f"{workers} CPU worker{'s' * (workers > 1)}, memory up to {memory / 1e9:.2f} GB each, "
+        f"estimated time {duration(sum(map(cost.seconds, plan)) / workers)}"
+    )
+    return "\n".join(lines)
+
+
+class Meter:
+    """Progress through one round. The time left comes from the pace so far, by estimated cost."""
+
+    def __init__(self, bar: Progress, plan: list[Task], label: str) -> None:
+        self._bar, self._label = bar, label
+        self._graphs, self._all_graphs = 0, graphs_in(plan)
+        self._work, self._all_work = 0.0, sum(map(cost.seconds, plan))
+        self._first: tuple[float, float] | None = None
+        self._logged = time.monotonic()
+        self._line = bar.add_task(f"{label}starting workers", total=self._all_work)
+
+    def advance(self, task: Task) -> None:
+        now = time.monotonic()
+        self._graphs += len(task.realizations)
+        self._work += cost.seconds(task)
+        text = f"{self._label}{self._graphs:,} of {self._all_graphs:,} graphs"
+        if self._first is None:  # the first result also paid for start-up, so it sets no pace
+            self._first = now, self._work
+        else:
+            pace = (now - self._first[0]) / (self._work - self._first[1])
+            text += f", {duration(pace * (self._all_work - self._work))} left"
+        self._bar.update(self._line, completed=self._work, description=text)
+        if not self._bar.console.is_terminal and now - self._logged > LOG_SECONDS:
+            self._bar.console.print(text)
+            self._logged = now
+
+
+@contextmanager
+def progress(console: Console, plan: list[Task], label: str) -> Iterator[Meter]:
+    columns = BarColumn(), TaskProgressColumn(), TextColumn("{task.description}")
+    drawn = console.is_terminal or console.is_jupyter
+    with Progress(*columns, console=console, transient=True, disable=not drawn) as bar:
+        yield Meter(bar, plan, label)
+
+
+def show_result(result: pl.DataFrame) -> None:
+    """Print rows of `delta_energy`, a table a curve, to two digits of its least error."""
+    console = Console(markup=False, highlight=False)
+    for (curve,), rows in result.group_by("curve", maintain_order=True):
+        least = min(filter(None, rows["delta_energy_se"]), default=0.001)
+        places = max(1 - math.floor(math.log10(least)), 0)
+        headings = (Column(heading, justify="right") for heading in COLUMNS)
+        table = Table(*headings, box=box.SIMPLE_HEAD, show_edge=False)
+        for delta, graphs, *values in rows.select(COLUMNS.values()).iter_rows():
+            cells = ("" if value is None else f"{value:.{places}f}" for value in values)
+            table.add_row(spell(delta), f"{graphs:,}", *cells)
+        console.print(f"\n{curve}")
+        console.print(table)

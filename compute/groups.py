@@ -1,0 +1,47 @@
+"""How the top modularity eigenvector lines up with two known groups (Radicchi's statistics)."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from compute.kernels.band import Array
+from compute.spectrum import Mode
+from ingest.graph import Graph
+
+
+def strength_columns(graph: Graph) -> dict[str, Any]:
+    """The moments behind Radicchi's Eq. 7 and his α."""
+    return {
+        "group_strengths": [float(graph.strengths[group].sum()) for group in graph.groups],
+        "ds_means": [float(graph.ds[group].mean()) for group in graph.groups],
+        "ds_mean_squares": [float(np.mean(graph.ds[group] ** 2)) for group in graph.groups],
+    }
+
+
+def alignment_columns(graph: Graph, mode: Mode) -> dict[str, Any]:
+    """The statistics of an eigenvector that is unique up to its sign."""
+    one, two = graph.groups
+    lean = mode.vector[one].sum()
+    v = mode.vector * math.copysign(1, lean)
+    # An isolated node's entry is rounding noise, so it stays unassigned.
+    found = np.sign(v) * (graph.strengths > 0)
+    columns: dict[str, Any] = {
+        "projections": [float(v[group].sum() / math.sqrt(len(group))) for group in (one, two)],
+        "modularity_overlap": float(abs(found[one].sum() - found[two].sum()) / graph.n),
+    }
+    first = _correlation(v[one], graph.ds[one], mode.doubt)
+    second = _correlation(-v[two], graph.ds[two], mode.doubt)
+    # With no lean, nothing fixes the sign of v.
+    if first is not None and second is not None and abs(lean) > mode.doubt:
+        columns["ds_correlation"] = (first + second) / 2
+    return columns
+
+
+def _correlation(v: Array, ds: Array, doubt: float) -> float | None:
+    """Pearson's r, or None where either side is constant."""
+    if np.ptp(ds) <= 1e-12 * np.abs(ds).max():
+        return None
+    v, ds = v - v.mean(), ds - ds.mean()
+    spread = math.sqrt(v @ v)
+    return float(v @ ds / (spread * math.sqrt(ds @ ds))) if spread > doubt else None

@@ -1,0 +1,1 @@
+"""The numerical kernels of the CPU path. They know arrays, and nothing of models or stores."""

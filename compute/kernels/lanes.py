@@ -1,0 +1,187 @@
+"""A vector of 16 numbers for Numba, which LLVM maps to the processor's SIMD registers.
+
+Numba vectorises long loops but not 16 by 16 tiles. With this type a tile algorithm is written as
+ordinary arithmetic on rows. Every array passed here must be C-contiguous with rows of 16; indices
+are not checked.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+from numpy.typing import DTypeLike, NDArray
+
+WIDTH = 16
+_INDEX = ir.IntType(32)
+_CACHE_LINE = 64
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    """Zeros whose rows do not straddle cache lines, which would halve the speed of loads."""
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    raw = np.zeros(size + _CACHE_LINE, np.uint8)
+    start = -raw.ctypes.data % _CACHE_LINE
+    return raw[start : start + size].view(dtype).reshape(shape)
+
+
+class Lanes(types.Type):
+    """Numba's name for 16 values of one floating-point type."""
+
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        super().__init__(f"Lanes({dtype})")
+
+
+@register_model(Lanes)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: Lanes) -> None:
+        scalar = manager.lookup(lanes.dtype).get_value_type()
+        super().__init__(manager, lanes, ir.VectorType(scalar, WIDTH))
+
+
+def _address(context: Any, builder: Any, array_type: Any, array: Any, i: Any) -> Any:
+    data = context.make_array(array_type)(context, builder, array).data
+    return builder.gep(data, [builder.mul(i, i.type(WIDTH))], inbounds=True)
+
+
+def _as_lanes(context: Any, builder: Any, value: Any, kind: Any, lanes: Lanes) -> Any:
+    if isinstance(kind, Lanes):
+        return value
+    blank = context.get_value_type(lanes)(ir.Undefined)
+    first = builder.insert_element(
+        blank, context.cast(builder, value, kind, lanes.dtype), _INDEX(0)
+    )
+    return builder.shuffle_vector(first, blank, ir.VectorType(_INDEX, WIDTH)(None))
+
+
+@intrinsic
+def row(_: Any, array: Any, i: Any) -> Any:
+    """array[i, :]"""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector = context.get_value_type(signature.return_type)
+        address = _address(context, builder, array, *args)
+        return builder.load(builder.bitcast(address, vector.as_pointer()), align=4)
+
+    return Lanes(array.dtype)(array, types.intp), emit
+
+
+@intrinsic
+def set_row(_: Any, array: Any, i: Any, value: Any) -> Any:
+    """array[i, :] = value"""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        vector = _as_lanes(context, builder, args[2], value, Lanes(array.dtype))
+        address = _address(context, builder, array, *args[:2])
+        builder.store(vector, builder.bitcast(address, vector.type.as_pointer()), align=4)
+
+    return types.void(array, types.intp, value), emit
+
+
+@intrinsic
+def entry(_: Any, array: Any, i: Any, j: Any) -> Any:
+    """array[i, j], with a row length that the compiler knows."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = _address(context, builder, array, *args[:2])
+        return builder.load(builder.gep(address, [args[2]], inbounds=True))
+
+    return array.dtype(array, types.intp, types.intp), emit
+
+
+@intrinsic
+def replace(_: Any, lanes: Any, j: Any, value: Any) -> Any:
+    """A copy of `lanes` with `value` in lane j."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        index = Lanes(types.int32)
+        chosen = builder.icmp_signed(
+            "==",
+            ir.VectorType(_INDEX, WIDTH)(list(range(WIDTH))),
+            _as_lanes(context, builder, args[1], j, index),
+        )
+        return builder.select(chosen, _as_lanes(context, builder, args[2], value, lanes), args[0])
+
+    return lanes(lanes, j, value), emit
+
+
+@intrinsic
+def total(_: Any, lanes: Any) -> Any:
+    """The sum of the lanes."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        scalar = args[0].type.element
+        reduce = cgutils.get_or_insert_function(
+            builder.module,
+            ir.FunctionType(scalar, [scalar, args[0].type]),
+            f"llvm.vector.reduce.fadd.v{WIDTH}f{lanes.dtype.bitwidth}",
+        )
+        return builder.call(reduce, [scalar(-0.0), args[0]], fastmath=["reassoc"])
+
+    return lanes.dtype(lanes), emit
+
+
+@intrinsic
+def multiply_add(_: Any, c: Any, x: Any, y: Any, down: Any, across: Any) -> Any:
+    """c += X y for 16 by 16 tiles, where X[i, j] lies i * down + j * across entries into x."""
+    lanes = Lanes(c.dtype)
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        index = context.get_value_type(types.intp)
+        vector = context.get_value_type(lanes)
+        c_rows, x_entries, y_rows = (
+            _address(context, builder, kind, array, index(0))
+            for kind, array in zip((c, x, y), args, strict=False)
+        )
+        c_rows, y_rows = (builder.bitcast(each, vector.as_pointer()) for each in (c_rows, y_rows))
+        # As many rows of c as fill half the registers: enough to hide a multiply-add's latency.
+        wide = "+avx512f" in context.codegen().magic_tuple()[2]
+        together = (256 if wide else 128) // c.dtype.bitwidth
+        with cgutils.for_range_slice(builder, index(0), index(WIDTH), index(together)) as (top, _):
+            rows = [builder.add(top, index(i)) for i in range(together)]
+            sums = [builder.load(builder.gep(c_rows, [i]), align=4) for i in rows]
+            for j in map(index, range(WIDTH)):
+                y_j = builder.load(builder.gep(y_rows, [j]), align=4)
+                for slot, i in enumerate(rows):
+                    at = builder.add(builder.mul(i, args[3]), builder.mul(j, args[4]))
+                    x_ij = builder.load(builder.gep(x_entries, [at]))
+                    factor = _as_lanes(context, builder, x_ij, c.dtype, lanes)
+                    term = builder.fmul(factor, y_j, flags=["contract"])
+                    sums[slot] = builder.fadd(sums[slot], term, flags=["contract"])
+            for i, value in zip(rows, sums, strict=True):
+                builder.store(value, builder.gep(c_rows, [i]), align=4)
+
+    return types.void(c, x, y, types.intp, types.intp), emit
+
+
+def _define(instruction: str, *operators: Callable[..., Any]) -> None:
+    """Give Lanes an arithmetic operator; a scalar operand stands for 16 copies of itself."""
+
+    @intrinsic
+    def apply(_: Any, a: Any, b: Any) -> Any:
+        lanes = a if isinstance(a, Lanes) else b
+
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            left = _as_lanes(context, builder, args[0], a, lanes)
+            right = _as_lanes(context, builder, args[1], b, lanes)
+            return getattr(builder, instruction)(left, right, flags=["contract"])
+
+        return lanes(a, b), emit
+
+    def choose(a, b):  # type: ignore[no-untyped-def]  # Numba compares this with the lambda's
+        if isinstance(a, Lanes) or isinstance(b, Lanes):
+            return lambda a, b: apply(a, b)
+        return None
+
+    for each in operators:
+        overload(each)(choose)
+
+
+_define("fadd", operator.add, operator.iadd)
+_define("fsub", operator.sub, operator.isub)
+_define("fmul", operator.mul, operator.imul)

@@ -1,0 +1,53 @@
+"""What this machine offers a run."""
+
+import platform
+import time
+from functools import cache
+from pathlib import Path
+
+import loky
+import numpy as np
+import psutil
+from threadpoolctl import threadpool_limits
+
+
+def usable_cores() -> int:
+    """The cores left by affinity masks and container limits."""
+    return int(loky.cpu_count())
+
+
+def usable_memory() -> int:
+    """Free bytes, within the limit of this process's container or batch job."""
+    limits = [int(psutil.virtual_memory().available)]
+    membership = Path("/proc/self/cgroup")
+    for line in membership.read_text().splitlines() if membership.exists() else []:
+        _, controllers, group = line.split(":", 2)
+        if controllers in ("", "memory"):  # cgroup versions 2 and 1
+            name = "memory.limit_in_bytes" if controllers else "memory.max"
+            inner = Path(group.lstrip("/"))
+            for folder in (inner, *inner.parents):
+                path = Path("/sys/fs/cgroup", controllers, folder, name)
+                if path.exists() and (text := path.read_text().strip()).isdigit():
+                    limits.append(int(text))
+    return min(limits)
+
+
+@cache
+def flops() -> float:
+    """One core's float32 matrix-product speed, which scales the time estimates."""
+    matrix, times = np.ones((384, 384), np.float32), []
+    with threadpool_limits(1):
+        for _ in range(4):
+            start = time.perf_counter()
+            _ = matrix @ matrix
+            times.append(time.perf_counter() - start)
+    return 2 * len(matrix) ** 3 / min(times)
+
+
+def describe() -> str:
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
+    processor = names[0] if names else platform.processor() or platform.machine()
+    memory = psutil.virtual_memory().total / 1e9
+    return f"{processor}, {usable_cores()} cores, {memory:.0f} GB, {platform.system()}"

@@ -1,0 +1,88 @@
+"""Decide which rows to compute next, from the sweeps and what the store already holds."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import queries
+from compute import cost
+from compute.accuracy import choose_accuracy
+from compute.study import Sweep
+from compute.target import Estimate, rows_for_target
+from compute.tasks import Task
+from ingest.models import Model
+from store.ledger import Holdings, Ledger, Stream, gaps, merged
+from store.schema import SAMPLED
+
+
+@dataclass
+class Planner:
+    """Plans in rounds, since a target error is known to be met only once the rows are in."""
+
+    ledger: Ledger
+    sweeps: list[Sweep]
+    fresh_seed: int
+    # Rows this run has committed, by curve, delta and measure. Another writer's do not count.
+    added: Counter[tuple[str, float, str]] = field(default_factory=Counter)
+
+    def next_round(self) -> list[Task]:
+        """Spans of rows still to compute; none when every goal is met."""
+        curves = {sweep.baseline.curve for sweep in self.sweeps}
+        holdings = {curve: self.ledger.holdings(curve) for curve in curves}
+        # Planned rows count as held, so that sweeps which share a point do not both compute it.
+        return [
+            task
+            for sweep in self.sweeps
+            for task in self._plan(sweep, holdings[sweep.baseline.curve])
+        ]
+
+    def _plan(self, sweep: Sweep, holdings: Holdings) -> Iterator[Task]:
+        seed = self.fresh_seed if sweep.seed is None else sweep.seed
+        rows: Counter[float] = Counter()
+        for stream, spans in holdings.items():
+            if (stream.measure, stream.source) == (sweep.measure, SAMPLED):
+                rows[stream.delta] += sum(map(len, spans))
+        wanted = None
+        if sweep.goal == "target_se":
+            wanted = rows_for_target(sweep, rows, self._estimates(sweep))
+
+        for point in dict.fromkeys((sweep.baseline, *sweep.points)):
+            stream = Stream(point.delta, sweep.measure, SAMPLED, seed)
+            held, have = holdings.get(stream, []), rows[point.delta]
+            if wanted is not None:
+                spans = _first_free(held, wanted[point.delta] - have)
+            elif sweep.goal == "add" and point in sweep.points:
+                done = self.added[point.curve, point.delta, sweep.measure]
+                spans = _first_free(held, int(sweep.amount) - done)
+            elif sweep.goal == "realizations" and sweep.seed is not None:
+                spans = list(gaps(held, int(sweep.amount)))
+            else:
+                spans = _first_free(held, int(sweep.amount) - have)
+
+            holdings[stream] = merged([*held, *spans])
+            total = have + sum(map(len, spans))
+            accuracy = choose_accuracy(point, _sought_error(sweep, point, total))
+            yield from (Task(point, sweep.measure, seed, span, accuracy) for span in spans)
+
+    def _estimates(self, sweep: Sweep) -> list[Estimate]:
+        store = self.ledger.store
+        if not store.exists():
+            return []
+        text = "from delta_energy where curve = ?"
+        return [*queries.sql(text, store.root, [sweep.baseline.curve]).to_dicts()]
+
+
+def _first_free(held: list[range], count: int) -> list[range]:
+    spans = []
+    for gap in gaps(held, sum(map(len, held)) + count):
+        if count > 0:
+            spans.append(gap[:count])
+            count -= len(gap)
+    return spans
+
+
+def _sought_error(sweep: Sweep, point: Model, rows: int) -> float:
+    if sweep.goal == "target_se":
+        return sweep.amount
+    return cost.noise(point, sweep.measure) / math.sqrt(max(rows, 1))

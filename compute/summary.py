@@ -1,0 +1,65 @@
+"""One graph in, the columns of one row out."""
+
+from typing import Any
+
+import numpy as np
+
+from compute.accuracy import ENERGY_BIAS
+from compute.groups import alignment_columns, strength_columns
+from compute.spectrum import Spectrum, histogram_reach
+from ingest.graph import Graph, as_graph
+
+Row = dict[str, Any]
+
+# An eigenvector less certain than this is redone in float64, and then taken to be not unique.
+MAX_DOUBT = 1e-3
+
+
+def summarize(graph: Any) -> Row:
+    """The spectral summary of a `Graph`, or of a SciPy, NumPy, networkx or igraph graph.
+
+    The keys are columns of `realizations`; one that is undefined for this graph is None. The
+    statistics that compare with known groups need a `Graph` whose labels name two groups.
+    """
+    graph = as_graph(graph)
+    row = spectral_columns(graph, "float64", float(graph.strengths.mean()))
+    return {**dict.fromkeys(("modularity_lambda", "ds_correlation")), **row}
+
+
+def spectral_columns(graph: Graph, precision: str, k: float) -> Row:
+    """Summarize a graph, with the histogram's range set by the mean degree k."""
+    strengths, reach = graph.strengths, histogram_reach(k)
+    spectrum = Spectrum(graph.adjacency, strengths, precision)
+    energy, mode = spectrum.energy(), spectrum.modularity()
+    if precision == "float32" and mode is not None and mode.doubt > MAX_DOUBT:
+        del spectrum
+        return spectral_columns(graph, "float64", k)
+
+    lambda_1, lambda_2, lambda_min = spectrum.extremes()
+    row: Row = {
+        "precision": precision,
+        "edges": graph.edges,
+        "strength_mean": float(strengths.mean()),
+        "strength_mean_square": float(strengths @ strengths / graph.n),
+        "strength_max": float(strengths.max()),
+        "energy": energy,
+        "energy_method": "exact",
+        "energy_error": 10 * ENERGY_BIAS[precision] * energy,
+        "energy_bias": ENERGY_BIAS[precision] * energy,
+        "lambda_1": lambda_1,
+        "lambda_2": lambda_2,
+        "lambda_min": lambda_min,
+        "lambda_2_abs": max(lambda_2, -lambda_min),
+        "histogram": spectrum.histogram(reach).tolist(),
+        "histogram_low": -reach,
+        "histogram_high": reach,
+    }
+    if len(graph.groups) == 2:
+        row |= strength_columns(graph)
+    if mode is not None:
+        row["modularity_lambda"] = mode.value
+        if mode.doubt <= MAX_DOUBT:
+            row["participation"] = float(1 / (graph.n * np.sum(mode.vector**4)))
+            if len(graph.groups) == 2:
+                row |= alignment_columns(graph, mode)
+    return row

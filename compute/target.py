@@ -1,0 +1,53 @@
+"""How many rows a target standard error calls for."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from compute import cost
+from compute.study import MAX_ROWS, Sweep
+
+# Stopping on an error bar from fewer rows than this favours bars that are too short.
+PILOT_ROWS = 40
+SETTLED_ROWS = 120  # until here each round unlocks more controls, so the error falls faster
+
+Estimate = Mapping[str, Any]  # a row of the view `delta_energy`
+
+
+def rows_for_target(
+    sweep: Sweep, rows: Mapping[float, int], estimates: Iterable[Estimate]
+) -> Counter[float]:
+    """How many rows of the sweep's measure each delta should have after the next round."""
+    deltas = {0.0, *(point.delta for point in sweep.points)}
+    trusted = {
+        each["delta"]: each
+        for each in estimates
+        if each["delta_energy_se"] is not None and each["realizations"] >= PILOT_ROWS
+    }
+    wanted: Counter[float] = Counter()
+    for delta in deltas:
+        if delta not in trusted or 0.0 not in trusted:
+            wanted |= Counter({each: PILOT_ROWS for each in (delta, 0.0) if each not in trusted})
+        elif (excess := trusted[delta]["delta_energy_se"] / sweep.amount) > 1:
+            if sweep.measure == "precise" and "slope" in trusted[delta]["estimator"]:
+                low, high = sorted((0.0, delta))
+                shares = {each: 1.0 for each in deltas if low <= each <= high}
+            else:  # every point leans on the baseline, so it deserves √points times the rows
+                shares = {delta: 1.0, 0.0: math.sqrt(len(deltas) - 1)}
+            # Raise the points that lag, and leave those already ahead.
+            level = min(rows.get(each, 0) / share for each, share in shares.items())
+            growth = min(max(1.03 * excess**2, 1.1), 2 if level < SETTLED_ROWS else 8)
+            for each, share in shares.items():
+                wanted[each] = max(wanted[each], math.ceil(share * level * growth), PILOT_ROWS)
+    return wanted
+
+
+def forecast(sweep: Sweep) -> Sweep:
+    """A target restated as the rows it will roughly take, for showing a plan."""
+    if sweep.goal != "target_se":
+        return sweep
+    rows = (cost.noise(sweep.baseline, sweep.measure) / sweep.amount) ** 2
+    amount = math.ceil(min(max(rows, PILOT_ROWS), MAX_ROWS))
+    return replace(sweep, goal="realizations", amount=amount, seed=None)

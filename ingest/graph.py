@@ -1,0 +1,109 @@
+"""The graph that every model and reader produces."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from ingest.jit import jit
+from store.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """An undirected graph: a symmetric adjacency matrix and, if known, each node's group."""
+
+    adjacency: csr_array
+    labels: NDArray[Any] | None = None
+
+    @classmethod
+    def from_edges(
+        cls, n: int, edges: NDArray[np.int32], labels: NDArray[Any] | None = None
+    ) -> "Graph":
+        """Build a simple graph from distinct pairs of distinct nodes, one pair a row."""
+        indptr, indices = _neighbour_lists(n, edges)
+        return cls(csr_array((np.ones(len(indices)), indices, indptr), shape=(n, n)), labels)
+
+    @property
+    def n(self) -> int:
+        return self.adjacency.shape[0]
+
+    @property
+    def edges(self) -> int:
+        return (self.adjacency.nnz + int(np.count_nonzero(self.adjacency.diagonal()))) // 2
+
+    @cached_property
+    def strengths(self) -> NDArray[np.float64]:
+        """The row sums, which in a simple graph are the degrees."""
+        return self.adjacency @ np.ones(self.n)
+
+    @cached_property
+    def groups(self) -> list[NDArray[np.intp]]:
+        """The nodes of each group, in the order of the labels."""
+        if self.labels is None:
+            return []
+        return [np.flatnonzero(self.labels == label) for label in np.unique(self.labels)]
+
+    @cached_property
+    def ds(self) -> NDArray[np.float64]:
+        """Δs, each node's inside less outside strength, in a graph with two groups."""
+        signs = np.ones(self.n)
+        signs[self.groups[1]] = -1
+        return signs * (self.adjacency @ signs)
+
+
+def as_graph(graph: Any) -> Graph:
+    """Check a `Graph` or a matrix, or take a networkx or igraph graph as simple and undirected."""
+    labels = None
+    if isinstance(graph, Graph):
+        graph, labels = graph.adjacency, graph.labels
+    elif hasattr(graph, "get_edgelist"):
+        graph = _simple(graph.vcount(), graph.get_edgelist())
+    elif hasattr(graph, "number_of_nodes"):
+        index = {node: i for i, node in enumerate(graph)}
+        graph = _simple(len(index), [(index[i], index[j]) for i, j in graph.edges()])
+
+    try:
+        matrix = csr_array(graph, dtype=float, copy=True)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"A {type(graph).__name__} is not a graph. "
+            "Pass an adjacency matrix, or a networkx or igraph graph."
+        ) from error
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    n = matrix.shape[0]
+    if matrix.shape != (n, n) or n < 2:
+        raise InputError(f"The matrix has shape {matrix.shape}. Pass a square one, 2 by 2 or more.")
+    if not (np.isfinite(matrix.data) & (matrix.data > 0)).all():
+        raise InputError("The matrix has a negative or non-finite entry. Pass weights of 0 or more.")
+    if (matrix - matrix.T).count_nonzero():
+        raise InputError("The matrix is not symmetric. Pass an undirected graph, such as A + A.T.")
+    if labels is not None and np.shape(labels) != (n,):
+        raise InputError(f"There are {len(labels)} labels for {n} nodes. Give each node one.")
+    return Graph(matrix, None if labels is None else np.asarray(labels))
+
+
+def _simple(n: int, arcs: list[tuple[int, int]]) -> csr_array:
+    pairs = np.unique(np.sort(np.array(arcs, np.int32).reshape(-1, 2), axis=1), axis=0)
+    return Graph.from_edges(n, pairs[pairs[:, 0] != pairs[:, 1]]).adjacency
+
+
+@jit()
+def _neighbour_lists(n: int, edges: NDArray[np.int32]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """A counting sort: several times faster than SciPy's general conversion from triples."""
+    cursor = np.zeros(n + 2, np.int32)
+    for end in edges.ravel():
+        cursor[end + 2] += 1
+    for i in range(n):
+        cursor[i + 2] += cursor[i + 1]
+    indices = np.empty(2 * len(edges), np.int32)
+    for edge in range(len(edges)):
+        i, j = edges[edge, 0], edges[edge, 1]
+        indices[cursor[i + 1]], indices[cursor[j + 1]] = j, i
+        cursor[i + 1] += 1
+        cursor[j + 1] += 1
+    return cursor[:-1], indices

@@ -1,0 +1,60 @@
+-- One row a point: `_estimates`, and the slope integrated from delta = 0, or NULL.
+-- Steps share slopes, so a step adds to the variance what it adds to each squared total weight.
+with totals as (
+    select
+        *,
+        sum(weight) over (
+            partition by curve, model, n, k, gamma, side, neighbour.delta order by abs(delta)
+        ) as after,
+        after - weight as before
+    from _steps
+),
+
+steps as (
+    select
+        curve, model, n, k, gamma, delta, side,
+        any_value(point) as point,
+        -- A slope from one graph has no variance, and then neither has the integral.
+        bool_and(resolved) as resolved,
+        bool_and(weight = 0 or neighbour.slope_variance is not null) as measured,
+        sum(weight * neighbour.slope) as rise,
+        sum((weight - check_weight) * neighbour.slope) as discrepancy,
+        sum(weight * neighbour.slope_bias) as bias,
+        sum((after ^ 2 - before ^ 2) * neighbour.slope_variance) as variance,
+        sum((after ^ 4 - before ^ 4) * neighbour.slope_wobble) as wobble,
+        -- How the integral varies with the two energies whose difference is ΔE.
+        sum(after * neighbour.covariance) filter (neighbour.delta = delta) as with_own_energy,
+        sum(weight * neighbour.covariance) filter (neighbour.delta = 0) as with_baseline
+    from totals
+    group by curve, model, n, k, gamma, delta, side
+),
+
+running as (
+    select
+        curve, model, n, k, gamma, delta, side, point,
+        rise is not null and bool_and(resolved) filter (rise is not null) over outward as valid,
+        bool_and(measured) filter (rise is not null) over outward as measured,
+        sum(rise) over outward as integral,
+        sum(discrepancy) over outward as discrepancy,
+        sum(bias) over outward as bias,
+        sum(variance) over outward as variance,
+        sum(wobble) over outward as wobble,
+        with_own_energy - sum(with_baseline) over outward as covariance
+    from steps
+    window outward as (partition by curve, model, n, k, gamma, side order by abs(delta))
+)
+
+select
+    curve, model, n, k, gamma, delta, point,
+    case when delta = 0 then 0 * point.slope + 0 when valid then r.integral end as integral,
+    -- The largest discrepancy so far, since the latest may pass through zero by chance.
+    max(abs(discrepancy)) over (
+        partition by curve, model, n, k, gamma, side order by abs(delta)
+    ) as grid_error,
+    case
+        when delta = 0 then 0 * point.slope + 0
+        when valid and measured then variance + bias ^ 2 + grid_error ^ 2
+    end as integral_variance,
+    wobble as integral_wobble,
+    covariance as integral_covariance
+from running as r

@@ -1,0 +1,2 @@
+-- One row a graph.
+from stored_realizations()

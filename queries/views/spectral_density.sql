@@ -1,0 +1,28 @@
+-- One row a point and bin: the share of all n eigenvalues in the bin, per unit of λ.
+-- The bins span the bulk, so outliers such as λ1 may lie beyond them.
+with counts as (
+    select
+        curve, model, n, k, gamma, delta, histogram_low,
+        (histogram_high - histogram_low) / len(histogram) as width,
+        generate_subscripts(histogram, 1) as bin,
+        unnest(histogram) as eigenvalues
+    from realizations
+)
+
+select
+    curve, model, n, k, gamma, delta, bin,
+    histogram_low + (bin - 1) * width as bin_low,
+    bin_low + width as bin_high,
+    bin_low + width / 2 as eigenvalue,
+    count(*) as realizations,
+    avg(eigenvalues) / (n * width) as density,
+    standard_error(eigenvalues) / (n * width) as density_se,
+    if(
+        model = 'ppm',
+        semicircle_mass(bin_high / nullif(bulk_radius(n, k, delta), 0))
+        - semicircle_mass(bin_low / nullif(bulk_radius(n, k, delta), 0)),
+        null
+    ) / width as theory
+from counts
+group by curve, model, n, k, gamma, delta, histogram_low, width, bin
+order by model, n, k, gamma, curve, delta, bin

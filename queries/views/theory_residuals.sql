@@ -1,0 +1,39 @@
+-- One row a point, quantity and theory: what was observed, less what was predicted.
+with comparisons as (
+    select curve, model, n, k, gamma, delta, unnest([
+        ('delta_energy', 'paper', delta_energy, delta_energy_se, theory_paper),
+        ('delta_energy', 'smooth', delta_energy, delta_energy_se, theory_smooth),
+        ('energy', 'paper', energy, energy_se, if(model = 'ppm', energy_paper(n, k, delta), null))
+    ]) as each
+    from delta_energy
+    union all
+    select curve, model, n, k, gamma, delta, unnest([
+        ('slope', 'paper', slope, slope_se, theory_paper),
+        ('slope', 'smooth', slope, slope_se, theory_smooth)
+    ])
+    from energy_slope
+    union all
+    select curve, model, n, k, gamma, delta, unnest([
+        ('lambda_1', 'paper', lambda_1, lambda_1_se,
+            if(model = 'ppm', leading_eigenvalue_theory(k), null)),
+        ('lambda_2_abs', 'paper', lambda_2_abs, lambda_2_abs_se, theory)
+    ])
+    from second_eigenvalue
+    union all
+    select curve, model, n, k, gamma, delta,
+        ('modularity_lambda', 'paper', modularity_lambda, modularity_lambda_se, theory)
+    from modularity
+)
+
+select
+    curve, model, n, k, gamma, delta,
+    each[1] as quantity,
+    each[2] as theory,
+    each[3] as observed,
+    each[4] as observed_se,
+    each[5] as predicted,
+    observed - predicted as residual,
+    residual / nullif(observed_se, 0) as z
+from comparisons
+where residual is not null
+order by model, n, k, gamma, curve, quantity, theory, delta

@@ -1,0 +1,151 @@
+"""Where everything in a store lies, and how a file gets there whole."""
+
+import hashlib
+import json
+import os
+import re
+import uuid
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from store.errors import InputError
+
+DEFAULT_PATH = "results"
+FORMAT_VERSION = 1
+FORMAT_NAME = "spectral-detectability"
+
+# Each table's files, relative to the store.
+TABLE_PATTERNS = {"realizations": "realizations/*/*.parquet", "runs": "runs/*.parquet"}
+
+StorePath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Store:
+    """A store's folder. `Store.open` checks that it is one; `store.commit.create` makes one."""
+
+    root: Path
+
+    @classmethod
+    def at(cls, path: StorePath) -> "Store":
+        """The store at `path`, or the free place where it could be made."""
+        store = cls(Path(path).expanduser().absolute())
+        if "\\" in store.root.as_posix():
+            raise InputError(f"DuckDB cannot read {store.root}. Use a path with no backslash.")
+        # Listed before the marker is looked for, because another process may be creating the store.
+        vacant = not store.root.exists() or (
+            store.root.is_dir()
+            and (
+                all(entry.name.startswith(".") for entry in store.root.iterdir())
+                or store.scratch.exists()
+            )
+        )
+        if store.exists():
+            store._check_version()
+        elif not vacant:
+            raise InputError(
+                f"{store.root} exists but is not a store: it has no {store.marker.name}. "
+                "Point --store at a store, or at a new or empty folder."
+            )
+        return store
+
+    @classmethod
+    def open(cls, path: StorePath) -> "Store":
+        store = cls.at(path)
+        if not store.exists():
+            raise InputError(
+                f"There is no store at {store.root}. Point --store at one, "
+                "or make one with `python -m compute.run`."
+            )
+        return store
+
+    def exists(self) -> bool:
+        return self.marker.is_file()
+
+    def _check_version(self) -> None:
+        try:
+            version = int(json.loads(self.marker.read_bytes())["version"])
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError(
+                f"{self.marker} does not give the store's format version. Restore it from a copy."
+            ) from error
+        if version > FORMAT_VERSION:
+            raise InputError(
+                f"{self.root} has format version {version}, and this release reads up to "
+                f"{FORMAT_VERSION}. Upgrade {FORMAT_NAME}."
+            )
+
+    @property
+    def marker(self) -> Path:
+        return self.root / "format.json"
+
+    @property
+    def views(self) -> Path:
+        return self.root / "views.sql"
+
+    @property
+    def scratch(self) -> Path:
+        """Files being written, out of sight of every reader."""
+        return self.root / ".staging"
+
+    def empty_file(self, table: str) -> Path:
+        """A file with the table's schema and no rows: readers fail on a glob with no match."""
+        pattern = TABLE_PATTERNS[table]
+        return self.root / pattern.replace("/*/", "/part=empty/").replace("*", "empty")
+
+    def partition(self, curve: str) -> Path:
+        """The curve's folder. The key is no column, since path keys override a file's own values."""
+        readable = re.sub(r"[^a-z0-9.]+", "-", curve.lower().replace("=", ""))[:60]
+        digest = hashlib.sha256(curve.encode()).hexdigest()[:8]
+        return self.root / "realizations" / f"part={readable}-{digest}"
+
+    def files(self, curve: str) -> list[Path]:
+        return sorted(self.partition(curve).glob("*.parquet"))
+
+    def new_rows_file(self, curve: str) -> Path:
+        return self.partition(curve) / f"{uuid.uuid4().hex}.parquet"
+
+    def run_file(self, run: str, status: str) -> Path:
+        return self.root / "runs" / f"{run}-{status}.parquet"
+
+    def lock(self) -> AbstractContextManager[Any]:
+        """Held by whoever changes the set of files. The system frees it if its holder dies."""
+        from filelock import FileLock  # only writers need it, and it is slow to import
+
+        return FileLock(self.root / ".lock")
+
+    @contextmanager
+    def staging(self) -> Iterator[Path]:
+        """A temporary path to write to and then `publish`."""
+        self.scratch.mkdir(parents=True, exist_ok=True)
+        path = self.scratch / f".{uuid.uuid4().hex}.tmp"
+        try:
+            yield path
+        finally:
+            path.unlink(missing_ok=True)
+
+    def publish(self, staged: Path, destination: Path) -> None:
+        """Make a finished file appear all at once, and stay after a power cut."""
+        _flush(staged)
+        destination.parent.mkdir(parents=True, exist_ok=True)
+        staged.replace(destination)
+        if os.name == "posix":  # elsewhere a folder cannot be opened
+            _flush(destination.parent)
+            if destination.parent != self.root:
+                _flush(destination.parent.parent)
+
+    def write_text(self, destination: Path, text: str) -> None:
+        with self.staging() as staged:
+            staged.write_text(text, encoding="utf-8")
+            self.publish(staged, destination)
+
+
+def _flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
