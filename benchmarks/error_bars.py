@@ -45,7 +45,9 @@ class Population:
     def draw(self, counts: NDArray[np.int64], rng: np.random.Generator) -> pl.DataFrame:
         """counts[repeat, point] rows for each repeat, which gets a curve of its own."""
         parts = []
-        for point, rows, odds, count in zip(self.points, self.rows, self.odds, counts.T, strict=True):
+        for point, rows, odds, count in zip(
+            self.points, self.rows, self.odds, counts.T, strict=True
+        ):
             parts.append(
                 rows[rng.choice(len(rows), count.sum(), p=odds)].with_columns(
                     curve=pl.Series(np.repeat(np.arange(len(count)), count)).cast(str),
@@ -72,13 +74,17 @@ def enumerated(measure: str) -> Population:
     return Population(points, measure, rows, [*map(six_nodes.probabilities, points)], truth)
 
 
-def pooled(n: int, k: float, deltas: list[float], measure: str, size: int, store: str) -> Population:
+def pooled(
+    n: int, k: float, deltas: list[float], measure: str, size: int, store: str
+) -> Population:
     points = tuple(PlantedPartition(n, k, delta) for delta in deltas)
     # A small study's arithmetic and rule are under test, so the pool is made of small studies.
     for seed in range(size // 500):
         settings = {"n": n, "k": k, "delta": deltas, "measure": measure, "realizations": 500}
         whole = compute.run_study("ppm", store=store, seed=seed, quiet=True, **settings)
-    text = f"select {', '.join(USED)} from realizations where curve = ? and delta = ? and measure = ?"
+    text = (
+        f"select {', '.join(USED)} from realizations where curve = ? and delta = ? and measure = ?"
+    )
     order = " order by seed, realization"
     rows = [queries.sql(text + order, store, [p.curve, p.delta, measure]) for p in points]
     truth = dict(whole.select("delta", "delta_energy").iter_rows())
@@ -103,7 +109,9 @@ def coverage(population: Population, found: pl.DataFrame) -> list[float]:
     """The share of repeats whose interval holds the truth, at each point but the baseline."""
     truth = pl.col("delta").replace_strict(population.truth)
     held = truth.is_between(pl.col("delta_energy_low"), pl.col("delta_energy_high"))
-    shares = found.filter(pl.col("delta") != 0).group_by("delta").agg(held=held.fill_null(False).mean())
+    shares = (
+        found.filter(pl.col("delta") != 0).group_by("delta").agg(held=held.fill_null(False).mean())
+    )
     return shares.sort("delta")["held"].to_list()
 
 
@@ -125,7 +133,9 @@ def with_target(population: Population, target: float, repeats: int) -> pl.DataF
             found, more = estimate(connection, rows), np.zeros_like(counts)
             for (curve,), estimates in found.group_by("curve"):
                 have = counts[int(curve)]
-                wanted = rows_for_target(sweep, dict(zip(deltas, have, strict=True)), estimates.to_dicts())
+                wanted = rows_for_target(
+                    sweep, dict(zip(deltas, have, strict=True)), estimates.to_dicts()
+                )
                 more[int(curve)] = np.maximum([wanted[delta] for delta in deltas] - have, 0)
             if not more.any():
                 return found
@@ -136,13 +146,18 @@ def with_target(population: Population, target: float, repeats: int) -> pl.DataF
 def report(population: Population, repeats: int) -> None:
     def show(label: str, found: pl.DataFrame) -> None:
         shares = " ".join(f"{share:.1%}" for share in coverage(population, found))
-        print(f"{population.points[0].curve:<16} {population.measure:<8} {label:<22} {shares}", flush=True)
+        print(
+            f"{population.points[0].curve:<16} {population.measure:<8} {label:<22} {shares}",
+            flush=True,
+        )
 
     for rows in (10, 50, 500):
         found = with_fixed_rows(population, rows, repeats)
         show(f"{rows} rows", found)
         if rows == 50:  # one target that the pilot may just meet, and one that takes rounds
-            typical = found.filter(pl.col("delta") == population.points[-1].delta)["delta_energy_se"].median()
+            typical = found.filter(pl.col("delta") == population.points[-1].delta)[
+                "delta_energy_se"
+            ].median()
     for target in (typical, typical / 2):
         show(f"--target-se {target:.2g}", with_target(population, target, repeats))
 

@@ -30,7 +30,9 @@ def number(name: str, value: object) -> Decimal:
 def whole(name: str, value: object, least: int, most: int = 2**63 - 1) -> int:
     parsed = number(name, value)
     if parsed != int(parsed) or not least <= parsed <= most:
-        raise InputError(f"{name} = {value} is out of range. Use a whole number, {least} to {most}.")
+        raise InputError(
+            f"{name} = {value} is out of range. Use a whole number, {least} to {most}."
+        )
     return int(parsed)
 
 

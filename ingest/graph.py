@@ -79,7 +79,9 @@ def as_graph(graph: Any) -> Graph:
     if matrix.shape != (n, n) or n < 2:
         raise InputError(f"The matrix has shape {matrix.shape}. Pass a square one, 2 by 2 or more.")
     if not (np.isfinite(matrix.data) & (matrix.data > 0)).all():
-        raise InputError("The matrix has a negative or non-finite entry. Pass weights of 0 or more.")
+        raise InputError(
+            "The matrix has a negative or non-finite entry. Pass weights of 0 or more."
+        )
     if (matrix - matrix.T).count_nonzero():
         raise InputError("The matrix is not symmetric. Pass an undirected graph, such as A + A.T.")
     if labels is not None and np.shape(labels) != (n,):

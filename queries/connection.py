@@ -48,7 +48,9 @@ def _explain(error: duckdb.Error) -> str:
     if missing := re.search(r"Table with name (\S+) does not exist", message):
         return f"There is no view {missing[1]}. The views are {', '.join(catalog.descriptions())}."
     if re.search(r"realizations/part=.*\.parquet", message):
-        return f"{message}\nIf that file is damaged, move it out of the store and rerun to refill it."
+        return (
+            f"{message}\nIf that file is damaged, move it out of the store and rerun to refill it."
+        )
     return message
 
 
@@ -59,7 +61,9 @@ def sql(
     with connection_for(text, store) as connection:
         result = connection.sql(text, params=list(parameters) or None)
         if result is None:
-            raise InputError("That SQL gives no rows. End it with a select, or use queries.connect.")
+            raise InputError(
+                "That SQL gives no rows. End it with a select, or use queries.connect."
+            )
         frame: pl.DataFrame = result.pl()
         return frame
 

@@ -58,9 +58,7 @@ def _combine_rows(v: Array, block: Array):  # type: ignore[no-untyped-def]  # La
 
 
 @kernel
-def chase(
-    diagonal: Array, right: Array, reflectors: Array, d: Array, e: Array, work: Array
-) -> int:
+def chase(diagonal: Array, right: Array, reflectors: Array, d: Array, e: Array, work: Array) -> int:
     """Write the tridiagonal matrix to d and e, and return the number of reflectors used."""
     n, used = len(d), 0
     for column in range(n):

@@ -1,0 +1,36 @@
+import altair as alt
+
+from queries import DEFAULT_PATH, StorePath
+from reports.panels import DASHES, INK, PANEL, SIZE, X, facets, rows, theory_dashes
+
+DATA = f"""
+    select
+        model, n, k, delta, theory, residual, z,
+        residual - observed_se as low, residual + observed_se as high, {PANEL}
+    from theory_residuals
+    where quantity = 'delta_energy'
+"""
+
+
+def residuals(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
+    """Measurement less theory
+
+    The measured ΔE less each theory's, with bars of one standard error. Both theories are for
+    large n and k, so a residual far beyond its bar shows their limits.
+    """
+    title = "ΔE − theory"
+    points = alt.Chart().encode(X, alt.Y("residual:Q", title=title), SIZE)
+    tooltip = [
+        alt.Tooltip("n:Q", title="nodes"),
+        alt.Tooltip("delta:Q"),
+        alt.Tooltip("theory:N"),
+        alt.Tooltip("residual:Q", format=".4~f"),
+        alt.Tooltip("z:Q", format=".1f"),
+    ]
+    return facets(
+        rows(DATA, store),
+        alt.Chart().mark_rule(color=INK, strokeWidth=0.5).encode(alt.Y(datum=0)),
+        points.mark_line(strokeWidth=1.3).encode(theory_dashes(list(DASHES))),
+        points.mark_rule().encode(alt.Y("low:Q", title=title), alt.Y2("high:Q")),
+        points.mark_circle(size=35, opacity=1).encode(tooltip=tooltip),
+    )

@@ -1,0 +1,61 @@
+import altair as alt
+
+from queries import DEFAULT_PATH, StorePath
+from reports.panels import INK, PALETTE, facets, layer, rows
+
+# For each model and k: the largest n, at its first, middle and last delta.
+DATA = """
+    with largest as (
+        from second_eigenvalue qualify n = max(n) over (partition by model, k)
+    ),
+    shown as materialized (
+        from largest
+        qualify delta in (
+            min(delta) over (partition by curve),
+            quantile_disc(delta, 0.5) over (partition by curve),
+            max(delta) over (partition by curve)
+        )
+    )
+    select
+        *,
+        format('k = {:g}, n = {}, k_aa − k_ab = {:g}', k, n, delta) as panel,
+        dense_rank() over (order by model, k, curve, delta) as place
+    from (
+        select 'bulk' as layer, curve, model, n, k, delta, bin_low, bin_high, eigenvalue, density, theory
+        from spectral_density semi join shown using (curve, delta)
+        union all by name
+        select
+            'extreme' as layer, curve, model, n, k, delta,
+            unnest(['λ₁', 'λ₂']) as name, unnest([lambda_1, lambda_2]) as eigenvalue
+        from shown
+    )
+    order by place, layer, eigenvalue
+"""
+
+
+def spectrum(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
+    """The spectrum
+
+    The mean density of eigenvalues, with Wigner's semicircle as a line, for the weakest, a middle
+    and the strongest communities on each curve. Triangles mark the means of the two largest
+    eigenvalues.
+    """
+    x = alt.X("eigenvalue:Q", title="λ", scale=alt.Scale(nice=False, padding=8))
+    colours = alt.Color("name:N", title="Mean of", scale=alt.Scale(range=PALETTE[1:3]))
+    return facets(
+        rows(DATA, store),
+        layer("bulk")
+        .mark_rect(color=PALETTE[5])
+        .encode(
+            alt.X("bin_low:Q", title="λ"),
+            alt.X2("bin_high:Q"),
+            alt.Y("density:Q", title="Density"),
+            alt.Y2(datum=0),
+            tooltip=[alt.Tooltip(f"{name}:Q", format=".4~f") for name in ("eigenvalue", "density")],
+        ),
+        layer("bulk").mark_line(color=INK, strokeWidth=1.3).encode(x, alt.Y("theory:Q")),
+        layer("extreme")
+        .mark_point(shape="triangle-down", filled=True, size=90, opacity=1, yOffset=-6)
+        .encode(x, alt.Y(datum=0), colours, tooltip=alt.Tooltip("eigenvalue:Q", format=".4~f")),
+        columns=3,
+    )
