@@ -29,7 +29,7 @@ ONE_THREAD = dict.fromkeys(
 
 
 def split(plan: list[Task]) -> Iterator[Task]:
-    """Cut spans into short tasks. A curve's points take turns, so a stopped run has a whole curve."""
+    """Cut spans into short tasks. Points take turns, so a stopped run leaves a whole curve."""
     for _, spans in itertools.groupby(plan, key=lambda task: task.point.curve):
         for turn in itertools.zip_longest(*map(_pieces, spans)):
             yield from filter(None, turn)

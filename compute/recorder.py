@@ -18,10 +18,11 @@ from store.ledger import Ledger
 
 PACKAGES = ("spectral-detectability", "numpy", "scipy", "numba", "pyarrow")
 MAX_BUFFERED_ROWS = 200_000
+ENDINGS: dict[type | None, str] = {None: "finished", KeyboardInterrupt: "interrupted"}
 
 
 class Recorder:
-    """Commits every few seconds, less often as a run goes on, and at its end, however that comes."""
+    """Commits every few seconds, less often as a run goes on, and however the run ends."""
 
     def __init__(self, ledger: Ledger, added: Counter[Any], **facts: Any) -> None:
         self.run = uuid.uuid4().hex[:16]
@@ -47,7 +48,7 @@ class Recorder:
 
     def __exit__(self, kind: type | None, error: object, trace: TracebackType | None) -> None:
         self.commit()
-        status = {None: "finished", KeyboardInterrupt: "interrupted"}.get(kind, "failed")
+        status = ENDINGS.get(kind, "failed")
         ending = {"status": status, "seconds": self.seconds, "graphs": self._added.total()}
         commit_run(self._ledger.store, self._record | ending)
 

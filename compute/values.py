@@ -22,7 +22,7 @@ def number(name: str, value: object) -> Decimal:
         ) from None
     if not parsed.is_finite() or (parsed and not _SMALLEST <= parsed.copy_abs() <= _LARGEST):
         raise InputError(
-            f"{name} = {value} is not usable. Use a finite number: 0, or from 1e-19 to 1e19 in size."
+            f"{name} = {value} is not usable. Use 0, or a finite size from 1e-19 to 1e19."
         )
     return parsed
 

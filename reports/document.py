@@ -29,7 +29,8 @@ CURVES = """
         any_value(alarms) as alarms
     from delta_energy
     left join (
-        select curve, list(delta order by delta) as alarms from control_audit where alarm group by all
+        select curve, list(delta order by delta) as alarms
+        from control_audit where alarm group by all
     ) using (curve)
     group by model, k, n, curve
     order by model, k, n, curve
@@ -45,7 +46,7 @@ def page(store: StorePath = DEFAULT_PATH) -> str:
         curves=queries.sql(CURVES, store).to_dicts(),
         sections=[_section(chart, store) for chart in CHARTS],
         # The bundle must be for the Vega-Lite release that Altair writes for.
-        bundle=vl_convert.javascript_bundle(vl_version=alt.SCHEMA_VERSION.rpartition(".")[0]),
+        bundle=vl_convert.javascript_bundle(None, alt.SCHEMA_VERSION.rpartition(".")[0]),  # type: ignore[arg-type]
     )
 
 

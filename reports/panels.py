@@ -14,7 +14,9 @@ DASHES = {"paper": [6, 4], "smooth": [1, 0]}
 
 PANEL = "format('{}, k = {:g}', model, k) as panel, dense_rank() over (order by model, k) as place"
 X = alt.X("delta:Q", title="k_aa − k_ab", scale=alt.Scale(nice=False))
-SIZE = alt.Color("n:N", title="Nodes", scale=alt.Scale(range=PALETTE))
+SIZE = alt.Color(
+    "n:N", title="Nodes", scale=alt.Scale(range=PALETTE), legend=alt.Legend(symbolOpacity=1)
+)
 
 
 def rows(text: str, store: StorePath) -> alt.InlineData:
@@ -38,12 +40,15 @@ def measured_and_theory(
             select model, k, min(delta) as first, max(delta) as last
             from measured where model = 'ppm' group by all
         ),
-        grid as (select model, k, first + (last - first) * unnest(range(121)) / 120 as delta from spans),
+        grid as (
+            select model, k, first + (last - first) * unnest(range(121)) / 120 as delta from spans
+        ),
         theory as (select model, k, delta, unnest([{curves}]) as each from grid)
         select *, {PANEL} from (
             select 'measured' as layer, * from measured
             union all by name
-            select 'theory' as layer, model, k, delta, each[1] as theory, each[2] as value from theory
+            select 'theory' as layer, model, k, delta, each[1] as theory, each[2] as value
+            from theory
             union all by name
             select 'threshold' as layer, model, k, side * threshold(k) as delta
             from spans, unnest([-1, 1]) as sides(side)

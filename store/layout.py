@@ -97,7 +97,7 @@ class Store:
         return self.root / pattern.replace("/*/", "/part=empty/").replace("*", "empty")
 
     def partition(self, curve: str) -> Path:
-        """The curve's folder. The key is no column, since path keys override a file's own values."""
+        """The curve's folder. The key is no column, since a path key overrides a file's values."""
         readable = re.sub(r"[^a-z0-9.]+", "-", curve.lower().replace("=", ""))[:60]
         digest = hashlib.sha256(curve.encode()).hexdigest()[:8]
         return self.root / "realizations" / f"part={readable}-{digest}"

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from compute.kernels.lanes import WIDTH, entry, multiply_add, replace, row, set_row
+from compute.kernels.lanes import WIDTH, entry, multiply_add, replace, row, set_row, total
 from ingest.jit import jit
 
 Array = NDArray[Any]
@@ -91,18 +91,21 @@ def _accumulate(v: Array, t: Array, gram: Array) -> None:
 
 
 @kernel
-def reduce_to_band(tiles: Array, below: Array, u: Array, w: Array, scratch: Array) -> None:
+def reduce_to_band(
+    tiles: Array, below: Array, factors: Array, u: Array, w: Array, scratch: Array
+) -> None:
     """Leave the band in the diagonal tiles and `below`, and the reflectors under the diagonal.
 
-    `below[J + 1]` is tile (J + 1, J). `u` and `w` are spare panels and `scratch` two spare tiles.
+    `below[J + 1]` is tile (J + 1, J), and `factors` gets each panel's Tᵀ. `u` and `w` are spare
+    panels and `scratch` two spare tiles.
     """
     size = tiles.shape[1]
     x, y = scratch[0], scratch[1]
     for step in range(size):
         v = tiles[step]
         _factor_panel(v[step:], below[step], x)
-        _accumulate(v[step:], y, x)
-        _scaled_transpose(x, y, 1.0)
+        _accumulate(v[step:], factors[step], x)
+        _scaled_transpose(x, factors[step], 1.0)
         _clear(u)
         _clear(w)
         for i in range(step, size):
@@ -132,13 +135,16 @@ def reduce_to_band(tiles: Array, below: Array, u: Array, w: Array, scratch: Arra
 
 
 @kernel
-def undo_band(tiles: Array, z: Array) -> None:
+def undo_band(tiles: Array, factors: Array, z: Array, work: Array) -> None:
     """Take a vector from the band matrix's basis back to the original one, in place."""
-    height = tiles.shape[1] * WIDTH
-    for column in range(height - 1, -1, -1):
-        v, j = tiles[column // WIDTH], column % WIDTH
-        dot = 0.0
-        for i in range(column, height):
-            dot += entry(v, i, j) * entry(z, 0, i)
-        for i in range(column, height):
-            z[i] -= dot * entry(v, i, j)
+    for step in range(len(factors) - 1, -1, -1):
+        v, rows = tiles[step], range(step * WIDTH, len(z))
+        _clear(work)
+        along = row(work, 0)
+        for i in rows:
+            along += z[i] * row(v, i)
+        set_row(work, 0, along)
+        for j in range(WIDTH):
+            set_row(work, 1, row(work, 1) + work[0, j] * row(factors[step], j))
+        for i in rows:
+            z[i] -= total(row(v, i) * row(work, 1))

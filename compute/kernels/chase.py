@@ -7,6 +7,7 @@ Both arrays end with two blocks of zeros.
 """
 
 import math
+from typing import Any
 
 from compute.kernels.band import NEGLIGIBLE, Array, kernel
 from compute.kernels.lanes import WIDTH, entry, replace, row, set_row, total
@@ -48,7 +49,7 @@ def _reflect(x: Array, i: int, lane: int, v: Array) -> None:
 
 
 @inlined
-def _combine_rows(v: Array, block: Array):  # type: ignore[no-untyped-def]  # Lanes
+def _combine_rows(v: Array, block: Array) -> Any:
     """vᵀ block"""
     even, odd = entry(v, 0, 0) * row(block, 0), entry(v, 0, 1) * row(block, 1)
     for i in range(2, WIDTH, 2):

@@ -173,13 +173,13 @@ def _define(instruction: str, *operators: Callable[..., Any]) -> None:
 
         return lanes(a, b), emit
 
-    def choose(a, b):  # type: ignore[no-untyped-def]  # Numba compares this with the lambda's
+    def choose(a: Any, b: Any) -> Any:
         if isinstance(a, Lanes) or isinstance(b, Lanes):
             return lambda a, b: apply(a, b)
         return None
 
     for each in operators:
-        overload(each)(choose)
+        overload(each, strict=False)(choose)
 
 
 _define("fadd", operator.add, operator.iadd)

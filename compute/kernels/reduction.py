@@ -18,15 +18,15 @@ class Reduction:
     d: Array
     e: Array
     tiles: Array
+    factors: Array
     reflectors: Array
 
     def restore(self, y: Array) -> Array:
         """U y: an eigenvector of T as an eigenvector of A."""
         z = aligned_zeros((len(self.tiles), WIDTH), self.tiles.dtype)
         undo_chase(self.reflectors, y, z)
-        vector = z.ravel().astype(np.float64)
-        undo_band(self.tiles, vector)
-        return vector[: len(y)]
+        undo_band(self.tiles, self.factors, z[:-1].ravel(), z[:2].copy())
+        return z.ravel()[: len(y)].astype(np.float64)
 
 
 def tridiagonalize(
@@ -40,8 +40,8 @@ def tridiagonalize(
     panels[0, :n, 0] = start
     _scatter(indptr, indices, weights, panels[1:])
 
-    below, u, w, diagonal, right = aligned_zeros((5, size + 2, WIDTH, WIDTH), dtype)
-    reduce_to_band(tiles, below, u, w, right[-2:].copy())
+    below, factors, u, w, diagonal, right = aligned_zeros((6, size + 2, WIDTH, WIDTH), dtype)
+    reduce_to_band(tiles, below, factors, u, w, right[-2:].copy())
 
     blocks = np.arange(size)
     diagonal[:size] = tiles[blocks + 1, blocks]
@@ -49,7 +49,7 @@ def tridiagonalize(
     reflectors = aligned_zeros((reflector_count(n), WIDTH), dtype)
     d, e = np.empty((2, n))
     used = chase(diagonal, right, reflectors, d, e, w[0])
-    return Reduction(d, e[:-1], tiles, reflectors[:used])
+    return Reduction(d, e[:-1], tiles, factors[:size], reflectors[:used])
 
 
 @jit()

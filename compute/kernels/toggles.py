@@ -23,7 +23,7 @@ def shifted_inverse(square: Array, y: float, dtype: DTypeLike) -> Array:
     """(A² + y²)⁻¹ by Cholesky's method."""
     matrix = square.astype(dtype)
     matrix.ravel()[:: len(matrix) + 1] += y * y
-    factor, invert = get_lapack_funcs(("potrf", "potri"), (matrix,))
+    factor, invert = (get_lapack_funcs(name, (matrix,)) for name in ("potrf", "potri"))
     _, failed = factor(matrix.T, lower=True, overwrite_a=True, clean=False)
     if failed or invert(matrix.T, lower=True, overwrite_c=True)[1]:
         raise np.linalg.LinAlgError(f"A² + y² is not positive definite at y = {y}")
@@ -67,7 +67,7 @@ def _sum_additions(re: Array, m: Array, y: float, g_ii: complex, g_re: Array, g_
 
     A product of mantissas and a sum of exponents vectorise, and logarithms do not.
     """
-    product, exponent = 1.0, 0
+    product, exponent = 1.0, np.int64(0)
     for j in range(len(re)):
         ratio = _ratio(complex(re[j], -y * m[j]), g_ii, complex(g_re[j], g_im[j]), 1.0)
         bits = np.float64(ratio.real**2 + ratio.imag**2).view(np.int64)

@@ -1,1 +1,1 @@
-"""One chart to a file. Each takes a store and returns an Altair chart; its docstring is its caption."""
+"""One chart to a file: a function from a store to an Altair chart, captioned by its docstring."""

@@ -21,7 +21,9 @@ DATA = """
         format('k = {:g}, n = {}, k_aa − k_ab = {:g}', k, n, delta) as panel,
         dense_rank() over (order by model, k, curve, delta) as place
     from (
-        select 'bulk' as layer, curve, model, n, k, delta, bin_low, bin_high, eigenvalue, density, theory
+        select
+            'bulk' as layer, curve, model, n, k, delta,
+            bin_low, bin_high, eigenvalue, density, theory
         from spectral_density semi join shown using (curve, delta)
         union all by name
         select
