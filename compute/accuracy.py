@@ -11,12 +11,12 @@ from compute.resolvent import Rule
 from ingest.models import Model
 
 STANDARD_RULE = Rule(nodes=8, scale=1.4, tail=0.8)
-FINE_RULE = Rule(nodes=24, scale=2.0, tail=1.0)
+FINE_RULE = Rule(nodes=32, scale=2.0, tail=1.0)
 
 ENERGY_BIAS = {"float32": 1e-7, "float64": 1e-11}  # relative to the energy
 STANDARD_SLOPE_BIAS = 5e-5
 FINE_SLOPE_BIAS = 2e-6
-BIPARTITE_SLOPE_BIAS = 5e-4  # of the fine rule where the integrand has a peak at y = 0
+PEAKED_SLOPE_BIAS = 5e-4  # of the fine rule where the integrand has a peak at y = 0
 
 MARGIN = 3  # a bias should stay under a third of the standard error
 
@@ -32,14 +32,15 @@ def choose_accuracy(point: Model, sought_error: float) -> Accuracy:
     """The cheapest arithmetic and rule whose bias is small beside the error sought on ΔE."""
     n, k, delta = point.n, point.k, point.delta
 
-    # Below k = 4 many eigenvalues are zero, and their rounding errors all add to the energy.
+    # Below k = 5 many eigenvalues are zero, and their rounding errors all add to the energy.
     # Below n = 64 float32 saves no time.
     rounding = ENERGY_BIAS["float32"] * n * math.sqrt(k)
-    single = k >= 4 and n >= 64 and MARGIN * rounding <= sought_error
+    single = k >= 5 and n >= 64 and MARGIN * rounding <= sought_error
     precision = "float32" if single else "float64"
 
-    if k + delta / 2 < 0.2 * k:  # k_aa is small: nearly bipartite
-        return Accuracy("float64", FINE_RULE, BIPARTITE_SLOPE_BIAS)
+    # In a nearly bipartite or nearly split graph, the integrand peaks at y = 0.
+    if k + delta / 2 < 0.2 * k or k - delta / 2 < 0.02 * k:
+        return Accuracy("float64", FINE_RULE, PEAKED_SLOPE_BIAS)
     # A dense graph or a far outlier spreads the spectrum over more scales than 8 nodes resolve.
     ordinary = n >= 64 and k <= n / 4 and abs(delta) <= 15 * math.sqrt(k)
     integrated_to_threshold = STANDARD_SLOPE_BIAS * 2 * math.sqrt(k)

@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 from rich.table import Column, Table
 
-from compute import cost
+from compute import cost, machine
 from compute.tasks import Task
 from ingest.models import spell
 
@@ -51,7 +51,7 @@ def describe(plan: list[Task], workers: int) -> str:
             f"{curve}: {graphs_in(tasks):,} graphs at {points} point{'s' * (points > 1)}, "
             f"measure {measure}, {precisions}"
         )
-    memory = max(cost.worker_bytes(task.point) for task in plan)
+    memory = max(machine.worker_bytes(task.point.n, task.point.k) for task in plan)
     lines.append(
         f"{workers} CPU worker{'s' * (workers > 1)}, memory up to {memory / 1e9:.2f} GB each, "
         f"estimated time {duration(sum(map(cost.seconds, plan)) / workers)}"

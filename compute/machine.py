@@ -1,5 +1,6 @@
-"""What this machine offers a run."""
+"""What this machine offers a run, and what fits in it."""
 
+import math
 import platform
 import time
 from functools import cache
@@ -9,6 +10,12 @@ import loky
 import numpy as np
 import psutil
 from threadpoolctl import threadpool_limits
+
+from store.errors import InputError
+
+WORKER_BYTES = 300e6  # the interpreter, the libraries and the compiled kernels
+PAIR_BYTES = 12  # in float64, which any graph may need: the tiles and reflectors, or A² and M
+EDGE_BYTES = 80
 
 
 def usable_cores() -> int:
@@ -30,6 +37,22 @@ def usable_memory() -> int:
                 if path.exists() and (text := path.read_text().strip()).isdigit():
                     limits.append(int(text))
     return min(limits)
+
+
+def worker_bytes(n: int, k: float) -> float:
+    return WORKER_BYTES + PAIR_BYTES * n**2 + EDGE_BYTES * n * k / 2
+
+
+def require_room(n: int, k: float) -> None:
+    """Refuse a graph that not even one worker could hold."""
+    free = usable_memory()
+    if worker_bytes(n, k) > free:
+        linear, room = EDGE_BYTES * k / 4, max(free - WORKER_BYTES, 0)
+        largest = (math.sqrt(linear**2 + PAIR_BYTES * room) - linear) / PAIR_BYTES
+        raise InputError(
+            f"n = {n} needs {worker_bytes(n, k) / 1e9:,.1f} GB for its dense matrix, and "
+            f"{free / 1e9:.1f} GB of memory is free. Use n from 4 to {int(largest) // 2 * 2}."
+        )
 
 
 @cache

@@ -4,11 +4,14 @@ import itertools
 import math
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import contextmanager
 from dataclasses import replace
+from multiprocessing import resource_tracker
 
 import loky
 import pyarrow as pa
@@ -54,7 +57,8 @@ def results(
         while True:
             # Enough in flight to keep every worker busy while this process writes.
             for task in itertools.islice(waiting, 3 * workers - len(running)):
-                running[pool.submit(run_task, task, run)] = task
+                with _ctrl_c_held():
+                    running[pool.submit(run_task, task, run)] = task
             if not running:
                 return
             done, _ = wait(running, return_when=FIRST_COMPLETED)
@@ -69,6 +73,20 @@ def results(
     finally:
         if running:
             pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _ctrl_c_held() -> Iterator[None]:
+    """A worker started in here inherits the mask, so Ctrl-C cannot hit it in mid-import."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # starting it would lift the mask
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _start_worker(parent: int) -> None:

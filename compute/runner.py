@@ -9,7 +9,7 @@ import polars as pl
 from rich.console import Console
 
 import queries
-from compute import cost, display, machine, pool, values
+from compute import display, machine, pool, values
 from compute.planner import Planner
 from compute.recorder import Recorder
 from compute.study import load
@@ -70,7 +70,9 @@ def run_study(
 
 
 def _fit_workers(asked: int, plan: list[Task]) -> int:
-    fitting = machine.usable_memory() // max(cost.worker_bytes(task.point) for task in plan)
+    fitting = machine.usable_memory() // max(
+        machine.worker_bytes(task.point.n, task.point.k) for task in plan
+    )
     return max(1, min(asked, int(fitting), display.graphs_in(plan)))
 
 

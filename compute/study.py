@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from compute import cost, values
+from compute import cost, machine, values
 from compute.measures import MEASURES
 from ingest.models import MODELS, Model, model_named
 from store.errors import InputError, unknown
@@ -109,7 +109,7 @@ def _sweeps(settings: Settings) -> list[Sweep]:
     if measure not in MEASURES:
         raise unknown("measure", measure, MEASURES)
     seed = values.whole("seed", settings["seed"], 0) if "seed" in settings else None
-    goal = _goal(settings)
+    goal, amount = _goal(settings)
 
     sizes, degrees, steps = (values.numbers(key, settings[key]) for key in ("n", "k", axis))
     if (count := math.prod(map(len, (sizes, degrees, steps)))) > values.MAX_POINTS:
@@ -120,8 +120,14 @@ def _sweeps(settings: Settings) -> list[Sweep]:
     for n, k in itertools.product(sizes, degrees):
         deltas = {float(2 * (k - step) if axis == "k_ab" else step) for step in steps}
         points = tuple(model(values.whole("n", n, 4), float(k), each) for each in sorted(deltas))
-        cost.require_room(points[0])
-        sweeps.append(Sweep(points, measure, *goal, seed))
+        machine.require_room(points[0].n, points[0].k)
+        least = cost.noise(points[0], measure) / math.sqrt(MAX_ROWS)
+        if goal == "target_se" and amount < least:
+            raise InputError(
+                f"target_se = {amount:g} cannot be reached with {MAX_ROWS:.0e} graphs a point. "
+                f"Use more than {least:.0e}."
+            )
+        sweeps.append(Sweep(points, measure, goal, amount, seed))
     return sweeps
 
 

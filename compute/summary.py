@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from compute import machine
 from compute.accuracy import ENERGY_BIAS
 from compute.groups import alignment_columns, strength_columns
 from compute.spectrum import Spectrum, histogram_reach
@@ -13,6 +14,7 @@ Row = dict[str, Any]
 
 # An eigenvector less certain than this is redone in float64, and then taken to be not unique.
 MAX_DOUBT = 1e-3
+SURELY_FITS = 2000  # nodes; asking for the free memory would take longer than a small graph does
 
 
 def summarize(graph: Any) -> Row:
@@ -22,6 +24,8 @@ def summarize(graph: Any) -> Row:
     statistics that compare with known groups need a `Graph` whose labels name two groups.
     """
     graph = as_graph(graph)
+    if graph.n > SURELY_FITS:
+        machine.require_room(graph.n, graph.adjacency.nnz / graph.n)
     row = spectral_columns(graph, "float64", float(graph.strengths.mean()))
     return {**dict.fromkeys(("modularity_lambda", "ds_correlation")), **row}
 

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 from numpy.typing import DTypeLike
-from scipy.linalg import get_lapack_funcs
+from scipy.linalg import lapack
 from scipy.sparse import csr_array
 
 from compute.kernels.band import Array
@@ -17,13 +17,14 @@ from ingest.jit import jit
 
 _MANTISSA, _ONE = (1 << 52) - 1, 1023 << 52  # the bit patterns of a float64
 _RUN = 1000  # this many mantissas, each under 2, cannot overflow their product
+_CHOLESKY = {"float32": (lapack.spotrf, lapack.spotri), "float64": (lapack.dpotrf, lapack.dpotri)}
 
 
 def shifted_inverse(square: Array, y: float, dtype: DTypeLike) -> Array:
     """(A² + y²)⁻¹ by Cholesky's method."""
     matrix = square.astype(dtype)
     matrix.ravel()[:: len(matrix) + 1] += y * y
-    factor, invert = (get_lapack_funcs(name, (matrix,)) for name in ("potrf", "potri"))
+    factor, invert = _CHOLESKY[matrix.dtype.name]
     _, failed = factor(matrix.T, lower=True, overwrite_a=True, clean=False)
     if failed or invert(matrix.T, lower=True, overwrite_c=True)[1]:
         raise np.linalg.LinAlgError(f"A² + y² is not positive definite at y = {y}")

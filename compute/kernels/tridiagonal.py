@@ -99,7 +99,8 @@ def energy(d: Array, e: Array, digits: int) -> float:
         return 0.0
     step = math.pi**2 / (digits * math.log(10) + 2)
     # Above `top` the integrand is tr T²/(2y²), whose sum over the remaining nodes is geometric.
-    top = spectral_bound(d, e) * 10 ** (digits / 3)
+    # Any higher, and the rounding of its logarithm would outweigh the gain.
+    top = spectral_bound(d, e) * 10 ** (min(digits, 11) / 3)
     bottom = math.sqrt(square / len(d)) * 10.0 ** -(digits + 1)
     ys = np.exp(np.arange(math.log(top), math.log(bottom), -step))
     tail = square / (2 * top) / math.expm1(step)

@@ -39,7 +39,8 @@ create or replace macro slope_paper(k, delta) as
 -- Coulson's integral of a rank-one shift of the semicircle, which counts the outlier and the bulk
 -- that it displaces. It holds on both sides of the threshold.
 create or replace macro rank_one_energy(t) as if(t = 0, 0, (t + 1 / t) * atan(t) - 1);
-create or replace macro rank_one_slope(t) as if(t = 0, 0, (1 - pow(t, -2)) * atan(t) + 1 / t);
+create or replace macro rank_one_slope(t) as
+    if(t < 1e-4, 4 * t / 3, (1 - pow(t, -2)) * atan(t) + 1 / t);
 
 create or replace macro delta_energy_smooth(k, delta) as
     threshold(k) / pi() * rank_one_energy(reduced_delta(k, delta)) + bulk_term(k, delta);

@@ -17,8 +17,9 @@ steps as (
         -- A slope from one graph has no variance, and then neither has the integral.
         bool_and(resolved) as resolved,
         bool_and(weight = 0 or neighbour.slope_variance is not null) as measured,
-        sum(weight * neighbour.slope) as rise,
-        sum((weight - check_weight) * neighbour.slope) as discrepancy,
+        sum(weight * neighbour.excess) as rise,
+        sum((weight - lower_weight) * neighbour.excess) as below,
+        sum((weight - higher_weight) * neighbour.excess) as above,
         sum(weight * neighbour.slope_bias) as bias,
         sum((after ^ 2 - before ^ 2) * neighbour.slope_variance) as variance,
         sum((after ^ 4 - before ^ 4) * neighbour.slope_wobble) as wobble,
@@ -34,8 +35,8 @@ running as (
         curve, model, n, k, gamma, delta, side, point,
         rise is not null and bool_and(resolved) filter (rise is not null) over outward as valid,
         bool_and(measured) filter (rise is not null) over outward as measured,
-        sum(rise) over outward as integral,
-        sum(discrepancy) over outward as discrepancy,
+        sum(rise) over outward + if(model = 'ppm', delta_energy_smooth(k, delta), 0) as integral,
+        greatest(abs(sum(below) over outward), abs(sum(above) over outward)) as discrepancy,
         sum(bias) over outward as bias,
         sum(variance) over outward as variance,
         sum(wobble) over outward as wobble,
@@ -47,9 +48,10 @@ running as (
 select
     curve, model, n, k, gamma, delta, point,
     case when delta = 0 then 0 * point.slope + 0 when valid then r.integral end as integral,
-    -- The largest discrepancy so far, since the latest may pass through zero by chance.
-    max(abs(discrepancy)) over (
-        partition by curve, model, n, k, gamma, side order by abs(delta)
+    -- The largest discrepancy up to two steps on, since any one may vanish by chance.
+    max(discrepancy) filter (valid) over (
+        partition by curve, model, n, k, gamma, side
+        order by abs(delta) rows between unbounded preceding and 2 following
     ) as grid_error,
     case
         when delta = 0 then 0 * point.slope + 0

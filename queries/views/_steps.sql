@@ -1,15 +1,17 @@
 -- One row a point and a neighbour: the weight of the neighbour's slope in the integral over the
 -- point's step, which comes from the next point toward delta = 0. A point with no step has one row.
--- `weight` is a cubic's; `check_weight` is that of a rule of another order, to judge the grid by.
+-- `weight` is a cubic's. The rules of one order less and one more serve to judge the grid.
+-- The smooth theory has the slope's shape and a known integral, so only the `excess` over it is
+-- integrated on the grid. That assumes nothing, and makes the grid's error several times smaller.
 with neighbourhoods as (
     select
         curve, model, n, k, gamma, delta,
         point,
         bool_or(delta = 0 and slope is not null) over same_kind as anchored,
-        list(struct_pack(delta, slope, slope_variance, slope_wobble, slope_bias, covariance)) over (
-            same_kind
-            order by delta rows between 4 preceding and 4 following
-        ) as neighbours
+        list(struct_pack(
+            delta, slope_variance, slope_wobble, slope_bias, covariance,
+            excess := slope - if(model = 'ppm', slope_smooth(k, delta), 0)
+        )) over (same_kind order by delta rows between 4 preceding and 4 following) as neighbours
     from _estimates as point
     window same_kind as (partition by curve, model, n, k, gamma, slope is null)
 ),
@@ -22,7 +24,8 @@ stencils as (
         list_position(grid, delta) - if(delta > 0, 1, 0) as position,
         grid[position + if(delta > 0, 0, 1)] as start,
         stencil(grid, position, 4) as cubic,
-        stencil(grid, position, if(len(grid) > 4, 5, 3)) as other,
+        stencil(grid, position, 3) as quadratic,
+        stencil(grid, position, 5) as quartic,
         has_step and resolves(k, cubic) as resolved
     from neighbourhoods
 ),
@@ -35,5 +38,6 @@ select
     curve, model, n, k, gamma, delta, point, neighbour, resolved,
     sign(delta) as side,
     node_weight(cubic, neighbour.delta, start, delta) as weight,
-    node_weight(other, neighbour.delta, start, delta) as check_weight
+    node_weight(quadratic, neighbour.delta, start, delta) as lower_weight,
+    node_weight(quartic, neighbour.delta, start, delta) as higher_weight
 from terms

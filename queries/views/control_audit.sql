@@ -7,7 +7,7 @@ with tests as (
         greatest(graphs * leverage - 1, 0) * (graphs - 1) as t_squared,
         if(
             controls > 0,
-            incomplete_beta(1 / (graphs * leverage), dof / 2, controls / 2),
+            incomplete_beta(1 / (graphs * leverage), (graphs - controls) / 2, controls / 2),
             null
         ) as p
     from _fits

@@ -9,7 +9,7 @@ select
     2 * slope - slope_low as slope_high,
     integral as delta_energy_integrated,
     sqrt(integral_variance) as delta_energy_integrated_se,
-    if(integral is null, null, grid_error) as grid_error,
+    if(integral is null, null, ifnull(grid_error, 0)) as grid_error,
     if(model = 'ppm', slope_paper(k, delta), null) as theory_paper,
     if(model = 'ppm', slope_smooth(k, delta), null) as theory_smooth
 from _integrals

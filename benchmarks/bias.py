@@ -1,0 +1,92 @@
+"""The bias from rounding and from the rule in y, against the bounds that the error bars count.
+
+Each graph is measured twice: as a run would, and in float64 with a much finer rule. The level's
+bias includes what rounding does to the controls. The rule's error on one graph is mostly noise of
+mean zero, which the error bars hold already, so the slope's bias is known only to within its own se.
+"""
+
+from dataclasses import replace
+from itertools import product
+from typing import NamedTuple
+
+import loky
+import numpy as np
+import typer
+
+from compute.accuracy import choose_accuracy
+from compute.measures import Measurer
+from compute.pool import ONE_THREAD
+from compute.resolvent import Rule, resolvents
+from ingest.models.ppm import PlantedPartition
+
+REFERENCE_RULE = Rule(nodes=48, scale=1.0, tail=1.0)
+CURVES = ((100, 2), (200, 5), (200, 20), (600, 5), (600, 50))
+POSITIONS = (-1, -0.8, -0.4, 0, 0.4, 0.8, 0.98, 1)  # delta/2k: from k_aa = 0 to k_ab = 0
+
+
+class Bias(NamedTuple):
+    mean: float
+    se: float
+    bound: float  # stored with each row, and counted in the error bars
+    error_bar: float  # the standard error that a run of these graphs reports
+
+    def __str__(self) -> str:
+        return f"{self.mean:+.1e} ± {self.se:.0e}, bound {self.bound:.0e}, bar {self.error_bar:.0e}"
+
+
+def paired(point: PlantedPartition, graphs: int, sought_error: float) -> dict[str, Bias]:
+    accuracy = choose_accuracy(point, sought_error)
+    fast = Measurer(point, accuracy)
+    exact = Measurer(point, replace(accuracy, precision="float64"))
+    rows, doubles = [], []
+    for realization in range(graphs):
+        graph = point.realize("precise", 0, realization)
+        rows.append(row := fast.precise(graph, accuracy.precision))
+        double = row if accuracy.precision == "float64" else exact.precise(graph, "float64")
+        best = resolvents(point, graph.adjacency, row["lambda_1"], REFERENCE_RULE, "float64")
+        doubles.append(double | {"energy_slope": best.slope})
+
+    found = {}
+    designs = [
+        np.array([[1, *r["controls"][: graphs // 5]] for r in run]) for run in (rows, doubles)
+    ]
+    for name, column, bound in (
+        ("level", "energy", rows[0]["energy_bias"]),
+        ("slope", "energy_slope", rows[0]["slope_bias"]),
+    ):
+        values = np.array([[row[column] for row in run] for run in (rows, doubles)])
+        fit = np.linalg.lstsq(designs[1], values[1])[0]
+        ours, true = values - np.array(designs) @ fit
+        mean, se = _intercept(designs[1], ours - true)
+        found[name] = Bias(mean, se, bound, float(np.hypot(_intercept(designs[1], ours)[1], bound)))
+    return found
+
+
+def _intercept(design: np.ndarray, values: np.ndarray) -> tuple[float, float]:
+    inverse = np.linalg.pinv(design)
+    residuals = values - design @ inverse @ values
+    variance = residuals @ residuals / (len(design) - np.linalg.matrix_rank(design))
+    return float(inverse[0] @ values), float(np.sqrt(variance * inverse[0] @ inverse[0]))
+
+
+def main(graphs: int = 100, sought_error: float = 1.0) -> None:
+    """A small --sought-error, such as 1e-4, checks the settings of a run that asks for more."""
+    points = [
+        PlantedPartition(n, k, round(2 * k * x, 6)) for (n, k), x in product(CURVES, POSITIONS)
+    ]
+    levels, scores = [], []
+    with loky.ProcessPoolExecutor(env=ONE_THREAD) as pool:
+        futures = [pool.submit(paired, point, graphs, sought_error) for point in points]
+        for point, future in zip(points, futures, strict=True):
+            level, slope = future.result().values()
+            print(f"{point.curve:<15} {point.delta:<5g} level {level}  slope {slope}", flush=True)
+            levels.append((abs(level.mean) / level.bound, abs(level.mean) / level.error_bar))
+            scores.append(slope.mean / np.hypot(slope.se, slope.bound))
+    print("Level: at most {:.2f} of its bound, {:.3f} of the error bar".format(*np.max(levels, 0)))
+    print(
+        f"Slope, in units of its se and bound together: rms {np.sqrt(np.mean(np.square(scores))):.2f}"
+    )
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,90 @@
+"""`python -m compute.run` as real processes."""
+
+import os
+import signal
+import time
+
+import psutil
+import pytest
+
+import queries
+
+LONG = ("-m", "compute.run", "ppm", "--n", 200, "--k", 5, "--delta", "0,4", "--seed", 1)
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def gone(processes):
+    return not any(
+        each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in processes
+    )
+
+
+def test_a_run_ends_with_its_table_and_the_next_command(python):
+    done = python("-m", "compute.run", "ppm", "--n", 64, "--k", 5, "--k-ab", 4, "--store", "a b")
+    assert "200 graphs at 2 points, measure precise" in done.stderr
+    assert "plain ΔE" in done.stdout
+    assert "python -m reports --store 'a b'" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("ppm --n 7 --k 2 --delta 0", "such as 6 or 8"),
+        ("pmm", "Did you mean 'ppm'"),
+        ("study", "Name the study"),
+        ("study missing.toml", "no study file"),
+        ("ppm --n 100 --k 5, 10 --delta 0", "no spaces"),
+    ],
+)
+def test_bad_input_gets_one_line(python, tmp_path, arguments, message):
+    (line,) = python("-m", "compute.run", *arguments.split(), status=2).stderr.splitlines()
+    assert message in line
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_script_needs_no_main_guard(python, tmp_path):
+    call = "compute.run_study('ppm', n=20, k=3, delta=1, realizations=4)"
+    (tmp_path / "script.py").write_text(f"import compute\nprint({call}['realizations'].sum())")
+    assert python("script.py").stdout == "8\n"
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=str)
+def test_a_stopped_run_keeps_its_rows_and_resumes(start, python, tmp_path, stop):
+    process, store = start(*LONG, "--realizations", 100_000), tmp_path / "results"
+    wait_for(lambda: list(store.glob("realizations/part=ppm*/*.parquet")))
+    committed = len(queries.sql("select seed from realizations", store))
+    workers = psutil.Process(process.pid).children()
+    time.sleep(1)
+    (os.kill if stop == signal.SIGKILL else os.killpg)(process.pid, stop)
+    _, err = process.communicate(timeout=60)
+    wait_for(lambda: gone(workers))
+
+    kept = queries.sql("select realization from realizations", store)["realization"]
+    if stop != signal.SIGKILL:
+        assert process.returncode == 130
+        assert err.splitlines()[-1].startswith("Stopped. Finished rows are kept")
+        assert "Traceback" not in err
+        assert len(kept) > committed
+        assert queries.sql("select status, graphs from runs", store).rows() == [
+            ("interrupted", len(kept))
+        ]
+
+    python(*LONG, "--realizations", (rows := kept.max() + 5))
+    found = queries.sql("select delta, realization from realizations order by all", store)
+    assert found.rows() == [(delta, each) for delta in (0, 4) for each in range(rows)]
+
+
+def test_ctrl_c_while_the_workers_start_is_quiet(start):
+    process = start(*LONG, "--realizations", 100_000)
+    wait_for(lambda: len(psutil.Process(process.pid).children()) >= 3)
+    time.sleep(0.1)
+    os.killpg(process.pid, signal.SIGINT)
+    _, err = process.communicate(timeout=60)
+    assert process.returncode == 130
+    assert "Traceback" not in err

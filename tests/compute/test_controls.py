@@ -1,0 +1,87 @@
+"""The controls and the slope against exact values."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+from benchmarks import bias, six_nodes
+from compute.accuracy import FINE_RULE, choose_accuracy
+from compute.degree_controls import DegreeControls
+from compute.resolvent import Rule, resolvents
+from ingest.models.ppm import PlantedPartition
+
+POINTS = [PlantedPartition(6, k, delta) for k, delta in ((2, 0), (2, 3), (1.5, -2), (1.5, 3))]
+
+
+def found_on(point, graph, rule):
+    return resolvents(point, graph.adjacency, graph.n, rule, "float64")
+
+
+def exact_slope(point, step=1e-4):
+    ends = (PlantedPartition(6, point.k, point.delta + side * step) for side in (1, -1))
+    return np.subtract(*map(six_nodes.mean_energy, ends)) / (2 * step)
+
+
+@pytest.mark.parametrize("point", POINTS, ids=str)
+def test_every_control_has_mean_zero_on_six_nodes(point):
+    degrees, rule, rows = DegreeControls(point), Rule(4, 1.4, 0.8), []
+    for graph in six_nodes.graphs():
+        found = found_on(point, graph, rule)
+        rows.append([*degrees.centred(graph).values(), *found.toggle, *found.signed, *found.cavity])
+    odds = six_nodes.probabilities(point)
+    assert odds.sum() == pytest.approx(1)
+    spread = np.sqrt(odds @ np.square(rows))
+    assert (spread > 0).all()
+    assert np.abs(odds @ rows / spread).max() < 1e-9
+
+
+@pytest.mark.parametrize("point", POINTS[:3], ids=str)
+def test_the_slope_is_exact_on_six_nodes(point):
+    slopes = [found_on(point, graph, FINE_RULE).slope for graph in six_nodes.graphs()]
+    assert six_nodes.probabilities(point) @ slopes == pytest.approx(exact_slope(point), abs=1e-6)
+
+
+def test_the_enumeration_matches_the_reference(reference):
+    for n, k, delta, energy, slope in reference("ppm-exact.csv").iter_rows():
+        point = PlantedPartition(n, k, delta)
+        assert six_nodes.mean_energy(point) == pytest.approx(energy, abs=1e-8)
+        assert exact_slope(point) == pytest.approx(slope, abs=1e-7)
+
+
+def test_one_graph_against_toggling_each_pair():
+    point, rule = PlantedPartition(18, 4, 3), Rule(40, 2, 1)
+    graph, signs = point.realize("precise", 0, 0), np.repeat([1, -1], 9)
+    y = 2 * rule.heights_and_weights[0][20]
+    slope, toggle, signed, cavity = np.zeros(4)
+    for i, j in itertools.combinations(range(18), 2):
+        without, with_edge = graph.adjacency.toarray(), graph.adjacency.toarray()
+        inside = signs[i] == signs[j]
+        centred = without[i, j] - (point.p_aa if inside else point.p_ab)
+        without[[i, j], [j, i]], with_edge[[i, j], [j, i]] = 0, 1
+        after, before = np.linalg.eigvalsh([with_edge, without])
+        slope += (np.abs(after).sum() - np.abs(before).sum()) * (1 / 32 if inside else -1 / 36)
+        d = np.log(np.hypot(after, y) / np.hypot(before, y)).sum()
+        u = np.linalg.solve(1j * y * np.eye(18) - without, signs)
+        toggle += centred * d
+        signed += centred * d * signs[i] * signs[j]
+        cavity += centred * (u[i] * u[j]).real
+
+    found = found_on(point, graph, rule)
+    assert found.slope == pytest.approx(slope, abs=1e-6)
+    assert [found.toggle[20], found.signed[20], found.cavity[20]] == pytest.approx(
+        [toggle, signed, cavity], abs=1e-9
+    )
+
+
+@pytest.mark.parametrize(("k", "delta"), [(5, -10), (5, -7.5), (5, 0), (5, 10), (20, 30)])
+def test_bias_is_within_the_bound_that_the_error_bars_count(k, delta):
+    found = bias.paired(PlantedPartition(120, k, delta), graphs=60, sought_error=1)
+    assert abs(found["level"].mean) < found["level"].bound
+    assert abs(found["slope"].mean) < found["slope"].bound + 3 * found["slope"].se
+
+
+def test_a_tight_target_gets_float64_and_the_fine_rule():
+    point = PlantedPartition(1000, 50, 8)
+    loose, tight = choose_accuracy(point, 0.01), choose_accuracy(point, 1e-4)
+    assert (loose.precision, tight.precision, tight.rule) == ("float32", "float64", FINE_RULE)

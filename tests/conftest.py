@@ -1,0 +1,127 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import polars as pl
+import pyarrow as pa
+import pytest
+from threadpoolctl import threadpool_limits
+
+import compute
+from ingest.models.ppm import PlantedPartition
+from store import Store
+from store.commit import commit_rows, create
+from store.ledger import Ledger
+from store.schema import REALIZATIONS, SAMPLED
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _one_thread():
+    """The tests' matrices are small, and BLAS threads only slow them down."""
+    with threadpool_limits(1):
+        yield
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def reference():
+    """Reads a table of values computed apart from the toolkit, where one is at hand."""
+
+    def read(name):
+        path = ROOT.parent / "shared" / "reference" / name
+        if not path.exists():
+            pytest.skip(f"{name} is not at hand")
+        return pl.read_csv(path, infer_schema_length=None)
+
+    return read
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Starts `python ARGUMENTS` in the test's folder, as a process group that ends with the test."""
+    started = []
+
+    def popen(*arguments):
+        process = subprocess.Popen(
+            [sys.executable, *map(str, arguments)],
+            cwd=tmp_path,
+            env=os.environ | {"PYTHONPATH": str(ROOT), "COLUMNS": "120"},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            start_new_session=True,
+        )
+        started.append(process)
+        return process
+
+    yield popen
+    for process in started:
+        with process:
+            process.kill()
+
+
+@pytest.fixture
+def python(start):
+    """Runs `python ARGUMENTS` to its end."""
+
+    def run(*arguments, status=0):
+        process = start(*arguments)
+        out, err = process.communicate(timeout=300)
+        assert process.returncode == status, err
+        assert "Traceback" not in err
+        return subprocess.CompletedProcess(arguments, status, out, err)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def computed(tmp_path_factory):
+    """A small real store, for reading only."""
+    path = tmp_path_factory.mktemp("computed")
+    settings = {"n": 120, "k": [5, 20], "delta": "0:8:2", "realizations": 40, "seed": 1}
+    compute.run_study("ppm", store=path, quiet=True, **settings)
+    return path
+
+
+@pytest.fixture
+def empty(tmp_path):
+    store = Store.at(tmp_path / "results")
+    create(store)
+    return store
+
+
+@pytest.fixture(scope="session")
+def made_up():
+    """Builds rows of one point from columns; a list has one entry a row."""
+
+    def build(delta=0, n=100, k=5, **columns):
+        count = max(
+            (len(value) for value in columns.values() if isinstance(value, list)), default=1
+        )
+        given = {
+            **{"curve": PlantedPartition(n, k, delta).curve, "model": "ppm", "n": n, "k": k},
+            **{"delta": delta, "measure": "energy", "source": SAMPLED, "seed": 0, "run": "test"},
+            **{"realization": list(range(count)), **columns},
+        }
+        rows = [
+            {name: value[i] if isinstance(value, list) else value for name, value in given.items()}
+            for i in range(count)
+        ]
+        return pa.Table.from_pylist(rows, REALIZATIONS)
+
+    return build
+
+
+@pytest.fixture
+def add(empty, made_up):
+    """Commits made-up rows to the `empty` store."""
+    ledger = Ledger(empty)
+    return lambda *arguments, **columns: commit_rows(ledger, made_up(*arguments, **columns))

@@ -1,0 +1,25 @@
+"""A short form of `benchmarks.error_bars`, where the truth is exact."""
+
+import numpy as np
+import pytest
+
+from benchmarks import error_bars
+
+
+@pytest.fixture(scope="module", params=["energy", "precise"])
+def population(request):
+    return error_bars.enumerated(request.param)
+
+
+@pytest.mark.parametrize("rows", [10, 50, 500])
+def test_intervals_cover_with_fixed_rows(population, rows):
+    found = error_bars.with_fixed_rows(population, rows, repeats=400)
+    assert 0.92 <= np.mean(error_bars.coverage(population, found)) <= 0.98
+
+
+def test_intervals_cover_after_stopping_at_a_target(population):
+    target = {"energy": 0.08, "precise": 0.02}[population.measure]
+    found = error_bars.with_target(population, target, repeats=300)
+    assert found["delta_energy_se"].max() <= target
+    assert found["realizations"].max() > error_bars.PILOT_ROWS
+    assert 0.92 <= np.mean(error_bars.coverage(population, found)) <= 0.98

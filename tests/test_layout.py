@@ -1,0 +1,47 @@
+import ast
+import zipfile
+
+import pytest
+
+ARROWS = {
+    "ingest": {"store"},
+    "compute": {"ingest", "store"},
+    "store": set(),
+    "queries": {"store"},
+    "reports": {"queries"},
+}
+MAY_QUERY = {"compute/planner.py", "compute/runner.py"}
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield node.module.partition(".")[0]
+
+
+@pytest.mark.parametrize("package", ARROWS)
+def test_imports_follow_the_arrows(root, package):
+    for path in (root / package).rglob("*.py"):
+        allowed = {package, *ARROWS[package]}
+        if path.relative_to(root).as_posix() in MAY_QUERY:
+            allowed.add("queries")
+        assert set(imports(path)) & {*ARROWS, "benchmarks"} <= allowed, path
+
+
+def test_a_worker_loads_no_query_or_chart_library(python):
+    loaded = python("-c", "import sys, compute.pool; print(*sys.modules)").stdout.split()
+    assert "compute.tasks" in loaded
+    assert not {"duckdb", "polars", "altair", "jax", "torch"} & set(loaded)
+
+
+def test_the_wheel_carries_every_file_of_the_packages(root, tmp_path, python):
+    python(
+        "-c",
+        f"import os, hatchling.build as b; os.chdir({str(root)!r}); b.build_wheel({str(tmp_path)!r})",
+    )
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        packed = {name for name in wheel.namelist() if ".dist-info" not in name}
+    files = (path for package in ARROWS for path in (root / package).rglob("*.*"))
+    assert packed == {p.relative_to(root).as_posix() for p in files if "__pycache__" not in p.parts}
