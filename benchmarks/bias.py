@@ -2,7 +2,7 @@
 
 Each graph is measured twice: as a run would, and in float64 with a much finer rule. The level's
 bias includes what rounding does to the controls. The rule's error on one graph is mostly noise of
-mean zero, which the error bars hold already, so the slope's bias is known only to within its own se.
+mean zero, which the error bars hold already, so the slope's bias is known only within its own se.
 """
 
 from dataclasses import replace
@@ -83,9 +83,7 @@ def main(graphs: int = 100, sought_error: float = 1.0) -> None:
             levels.append((abs(level.mean) / level.bound, abs(level.mean) / level.error_bar))
             scores.append(slope.mean / np.hypot(slope.se, slope.bound))
     print("Level: at most {:.2f} of its bound, {:.3f} of the error bar".format(*np.max(levels, 0)))
-    print(
-        f"Slope, in units of its se and bound together: rms {np.sqrt(np.mean(np.square(scores))):.2f}"
-    )
+    print(f"Slope, over its se and bound together: rms {np.sqrt(np.mean(np.square(scores))):.2f}")
 
 
 if __name__ == "__main__":

@@ -162,7 +162,7 @@ def report(population: Population, repeats: int) -> None:
         show(f"--target-se {target:.2g}", with_target(population, target, repeats))
 
 
-def main(repeats: int = 1000, pool: int = 50_000, store: str = "results/error-bars") -> None:
+def main(repeats: int = 1000, pool: int = 20_000, store: str = "results/error-bars") -> None:
     """The pools are kept in --store, so a second run only redoes the statistics."""
     for measure in MEASURES:
         report(enumerated(measure), repeats)

@@ -13,7 +13,7 @@ from compute import machine, values
 def time_to_an_error(n: int, k: int, deltas: str, rows: int, workers: int, seconds: float) -> None:
     """Seconds × mean squared error of ΔE, which for plain means is the same at any run length.
 
-    Our squared error is the reported one, which includes the bounds on bias. `error_bars` checks it.
+    Our squared error is the reported one, bias bounds included, which `error_bars` checks.
     """
     grid = [float(delta) for delta in values.numbers("delta", deltas)]
     measured = [baseline.measure(n, k, delta, workers, seconds / 2) for delta in grid]

@@ -10,9 +10,9 @@ from ingest.models import Model
 def seconds_per_graph(task: Task) -> float:
     n, k = task.point.n, task.point.k
     cube = n**3 / machine.flops() * (1.7 if task.accuracy.precision == "float64" else 1)
-    seconds = 3e-4 + 1.7 * cube + 4e-9 * n**2 + 1.5e-8 * n * k
+    seconds = 8e-4 + 1.5 * cube + 7e-9 * n**2 + 1.5e-8 * n * k
     if task.measure == "precise":
-        seconds += task.accuracy.rule.nodes * (4e-5 + 1.6 * cube + n**2 * (4e-9 + 4e-11 * k))
+        seconds += task.accuracy.rule.nodes * (2e-4 + 1.25 * cube + n**2 * (7e-9 + 7e-11 * k))
     return seconds
 
 

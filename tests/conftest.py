@@ -45,7 +45,7 @@ def reference():
 
 @pytest.fixture
 def start(tmp_path):
-    """Starts `python ARGUMENTS` in the test's folder, as a process group that ends with the test."""
+    """Starts `python ARGUMENTS` in the test's folder, in a group that ends with the test."""
     started = []
 
     def popen(*arguments):

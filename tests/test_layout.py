@@ -37,10 +37,8 @@ def test_a_worker_loads_no_query_or_chart_library(python):
 
 
 def test_the_wheel_carries_every_file_of_the_packages(root, tmp_path, python):
-    python(
-        "-c",
-        f"import os, hatchling.build as b; os.chdir({str(root)!r}); b.build_wheel({str(tmp_path)!r})",
-    )
+    code = "import os, sys, hatchling.build as b; os.chdir(sys.argv[1]); b.build_wheel(sys.argv[2])"
+    python("-c", code, root, tmp_path)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         packed = {name for name in wheel.namelist() if ".dist-info" not in name}
     files = (path for package in ARROWS for path in (root / package).rglob("*.*"))

@@ -64,7 +64,9 @@ def test_graphs_are_simple_and_symmetric():
         k = rng.uniform(0.1, (n - 2) / 2)
         graph = PlantedPartition(n, k, rng.uniform(-2, 2) * k).sample(rng)
         matrix = graph.adjacency.toarray()
-        assert np.isin(matrix, (0, 1)).all() and (matrix == matrix.T).all() and not matrix.trace()
+        assert np.isin(matrix, (0, 1)).all()
+        assert (matrix == matrix.T).all()
+        assert matrix.trace() == 0
         assert graph.labels.tolist() == [0] * (n // 2) + [1] * (n // 2)
 
 

@@ -13,7 +13,7 @@ def population(request):
 
 @pytest.mark.parametrize("rows", [10, 50, 500])
 def test_intervals_cover_with_fixed_rows(population, rows):
-    found = error_bars.with_fixed_rows(population, rows, repeats=400)
+    found = error_bars.with_fixed_rows(population, rows, repeats=1000)
     assert 0.92 <= np.mean(error_bars.coverage(population, found)) <= 0.98
 
 
