@@ -3,8 +3,10 @@
 Each graph is measured twice: as a run would, and in float64 with a much finer rule. The level's
 bias includes what rounding does to the controls. The rule's error on one graph is mostly noise of
 mean zero, which the error bars hold already, so the slope's bias is known only within its own se.
+A sharper test follows: along a whole curve, the slope's integral must meet the levels.
 """
 
+import tempfile
 from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
@@ -13,6 +15,8 @@ import loky
 import numpy as np
 import typer
 
+import compute
+import queries
 from compute.accuracy import choose_accuracy
 from compute.measures import Measurer
 from compute.pool import ONE_THREAD
@@ -69,6 +73,24 @@ def _intercept(design: np.ndarray, values: np.ndarray) -> tuple[float, float]:
     return float(inverse[0] @ values), float(np.sqrt(variance * inverse[0] @ inverse[0]))
 
 
+def mean_slope_bias(n: int, k: int, rows: int) -> None:
+    """Levels owe nothing to the rule in y, so their gap to the integral is its summed bias."""
+    text = """
+        select
+            delta,
+            (delta_energy_integrated - energy + first(energy) over (order by delta)) / delta,
+            sqrt(delta_energy_integrated_se ^ 2 + energy_se ^ 2 + baseline_se ^ 2) / delta
+        from energy_slope join delta_energy using (curve, delta)
+        order by delta desc
+    """
+    with tempfile.TemporaryDirectory() as store:
+        deltas = np.arange(20) * k / 10
+        settings = {"n": n, "k": k, "delta": deltas, "realizations": rows, "seed": 0}
+        compute.run_study("ppm", store=store, quiet=True, **settings)
+        last, bias, se = queries.sql(text, store).row(0)
+    print(f"ppm n={n} k={k}, delta 0 to {last:g}: mean slope bias {bias:+.1e} ± {se:.0e}")
+
+
 def main(graphs: int = 100, sought_error: float = 1.0) -> None:
     """A small --sought-error, such as 1e-4, checks the settings of a run that asks for more."""
     points = [
@@ -84,6 +106,8 @@ def main(graphs: int = 100, sought_error: float = 1.0) -> None:
             scores.append(slope.mean / np.hypot(slope.se, slope.bound))
     print("Level: at most {:.2f} of its bound, {:.3f} of the error bar".format(*np.max(levels, 0)))
     print(f"Slope, over its se and bound together: rms {np.sqrt(np.mean(np.square(scores))):.2f}")
+    for k in (20, 50):
+        mean_slope_bias(300, k, 4 * graphs)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ FINE_RULE = Rule(nodes=32, scale=2.0, tail=1.0)
 ENERGY_BIAS = {"float32": 1e-7, "float64": 1e-11}  # relative to the energy
 STANDARD_SLOPE_BIAS = 5e-5
 FINE_SLOPE_BIAS = 2e-6
-PEAKED_SLOPE_BIAS = 5e-4  # of the fine rule where the integrand has a peak at y = 0
+PEAKED_SLOPE_BIAS = 5e-4  # of the fine rule up to n = 1000, where the integrand peaks at y = 0
 
 MARGIN = 3  # a bias should stay under a third of the standard error
 
@@ -40,7 +40,7 @@ def choose_accuracy(point: Model, sought_error: float) -> Accuracy:
 
     # In a nearly bipartite or nearly split graph, the integrand peaks at y = 0.
     if k + delta / 2 < 0.2 * k or k - delta / 2 < 0.02 * k:
-        return Accuracy("float64", FINE_RULE, PEAKED_SLOPE_BIAS)
+        return Accuracy("float64", FINE_RULE, PEAKED_SLOPE_BIAS * max(n / 1000, 1) ** 1.5)
     # A dense graph or a far outlier spreads the spectrum over more scales than 8 nodes resolve.
     ordinary = n >= 64 and k <= n / 4 and abs(delta) <= 15 * math.sqrt(k)
     integrated_to_threshold = STANDARD_SLOPE_BIAS * 2 * math.sqrt(k)
