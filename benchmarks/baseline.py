@@ -3,11 +3,10 @@
 import time
 from collections.abc import Iterator
 
-import loky
 import numpy as np
 from numpy.typing import NDArray
 
-from compute.pool import ONE_THREAD
+from compute.machine import ONE_THREAD
 
 
 def adjacencies(n: int, k: float, delta: float, seed: int) -> Iterator[NDArray[np.float64]]:
@@ -40,6 +39,8 @@ def energies(
 
 def measure(n: int, k: float, delta: float, workers: int, seconds: float) -> tuple[float, float]:
     """Graphs a second over all workers, and the variance of one graph's energy."""
+    import loky  # here, since the GPU benchmark does without it
+
     with loky.ProcessPoolExecutor(workers, env=ONE_THREAD) as pool:
         futures = [pool.submit(energies, n, k, delta, seed, seconds) for seed in range(workers)]
         rates, found = zip(*(future.result() for future in futures), strict=True)

@@ -17,9 +17,10 @@ import typer
 
 import compute
 import queries
+from benchmarks.regression import intercept
 from compute.accuracy import choose_accuracy
+from compute.machine import ONE_THREAD
 from compute.measures import Measurer
-from compute.pool import ONE_THREAD
 from compute.resolvent import Rule, resolvents
 from ingest.models.ppm import PlantedPartition
 
@@ -61,16 +62,9 @@ def paired(point: PlantedPartition, graphs: int, sought_error: float) -> dict[st
         values = np.array([[row[column] for row in run] for run in (rows, doubles)])
         fit = np.linalg.lstsq(designs[1], values[1])[0]
         ours, true = values - np.array(designs) @ fit
-        mean, se = _intercept(designs[1], ours - true)
-        found[name] = Bias(mean, se, bound, float(np.hypot(_intercept(designs[1], ours)[1], bound)))
+        mean, se = intercept(designs[1], ours - true)
+        found[name] = Bias(mean, se, bound, float(np.hypot(intercept(designs[1], ours)[1], bound)))
     return found
-
-
-def _intercept(design: np.ndarray, values: np.ndarray) -> tuple[float, float]:
-    inverse = np.linalg.pinv(design)
-    residuals = values - design @ inverse @ values
-    variance = residuals @ residuals / (len(design) - np.linalg.matrix_rank(design))
-    return float(inverse[0] @ values), float(np.sqrt(variance * inverse[0] @ inverse[0]))
 
 
 def mean_slope_bias(n: int, k: int, rows: int) -> None:

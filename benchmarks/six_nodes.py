@@ -1,6 +1,7 @@
 """All 2¹⁵ graphs on six nodes, for which every mean is an exact sum."""
 
 import itertools
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -46,3 +47,8 @@ def _energies() -> NDArray[np.float64]:
 
 def mean_energy(point: PlantedPartition) -> float:
     return float(probabilities(point) @ _energies())
+
+
+def slope(point: PlantedPartition, step: float = 1e-4) -> float:
+    above, below = (replace(point, delta=point.delta + side * step) for side in (1, -1))
+    return (mean_energy(above) - mean_energy(below)) / (2 * step)

@@ -22,7 +22,7 @@ def time_to_an_error(n: int, k: int, deltas: str, rows: int, workers: int, secon
     uses = np.array([1.0, *[1 / (len(grid) - 1)] * (len(grid) - 1)])
     theirs = np.sqrt(uses * variances / rates).sum() ** 2
 
-    options = f"ppm --n {n} --k {k} --delta {deltas} --workers {workers}"
+    options = f"ppm --n {n} --k {k} --delta {deltas} --backend cpu --workers {workers}"
     timing = command.net_of_start_up(options, rows, workers)
     error = timing.result.filter(pl.col("delta") != 0)["delta_energy_se"].pow(2).mean()
     ours = timing.seconds / timing.graphs * rows * len(grid) * error
@@ -34,7 +34,7 @@ def time_to_an_error(n: int, k: int, deltas: str, rows: int, workers: int, secon
 
 def graphs_a_second(n: int, k: int, workers: int, seconds: float) -> command.Timing:
     theirs, _ = baseline.measure(n, k, 0, workers, seconds)
-    options = f"ppm --n {n} --k {k} --delta 0 --measure energy --workers {workers}"
+    options = f"ppm --n {n} --k {k} --delta 0 --measure energy --backend cpu --workers {workers}"
     timing = command.net_of_start_up(options, int(5 * theirs * seconds), workers)
     ours = timing.graphs / timing.seconds
     print(
@@ -56,7 +56,7 @@ def main(seconds: float = 8, rows: int = 100) -> None:
 
     one, two = (graphs_a_second(1000, 5, count, 2 * seconds) for count in (1, 2))
     print(f"two workers against one: {two.graphs / two.seconds * one.seconds / one.graphs:.2f}×")
-    long = command.run(f"ppm --n 1000 --k 50 --delta 0 --realizations {8 * rows}")
+    long = command.run(f"ppm --n 1000 --k 50 --delta 0 --backend cpu --realizations {8 * rows}")
     for name, timing in (("energy", two), ("precise", long)):
         quarters = [max(part) / 1e6 for part in np.array_split(timing.memory, 4)]
         print(f"MB a worker, n=1000 {name}, by quarter of the run: {np.round(quarters)}")

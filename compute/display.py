@@ -14,6 +14,7 @@ from rich.table import Column, Table
 
 from compute import cost, machine
 from compute.tasks import Task
+from compute.workers.base import Workers
 from ingest.models import spell
 
 LOG_SECONDS = 30  # between lines of progress, where there is no terminal to redraw
@@ -41,7 +42,7 @@ def graphs_in(plan: list[Task]) -> int:
     return sum(len(task.realizations) for task in plan)
 
 
-def describe(plan: list[Task], workers: int) -> str:
+def describe(plan: list[Task], workers: Workers) -> str:
     lines = []
     for (curve, measure), group in itertools.groupby(plan, lambda t: (t.point.curve, t.measure)):
         tasks = list(group)
@@ -51,12 +52,21 @@ def describe(plan: list[Task], workers: int) -> str:
             f"{curve}: {graphs_in(tasks):,} graphs at {points} point{'s' * (points > 1)}, "
             f"measure {measure}, {precisions}"
         )
+    return "\n".join([*lines, _resources(plan, workers)])
+
+
+def _resources(plan: list[Task], workers: Workers) -> str:
+    site, count, work = workers.site, workers.count(), sum(map(cost.seconds, plan))
+    if count == 0:
+        return f"No worker has joined the cluster yet. One core would take {duration(work)}."
+    who = f"{count} {'GPU' if site.gpu else 'CPU'} worker{'s' * (count > 1)}"
+    if site.backend != "cpu":
+        where = f"{site.gpu}, {site.device_bytes / 1e9:.0f} GB free" if site.gpu else "no GPU"
+        return f"{who} with {site.backend} ({where}). One core would take {duration(work)}."
     memory = max(machine.worker_bytes(task.point.n, task.point.k) for task in plan)
-    lines.append(
-        f"{workers} CPU worker{'s' * (workers > 1)}, memory up to {memory / 1e9:.2f} GB each, "
-        f"estimated time {duration(sum(map(cost.seconds, plan)) / workers)}"
+    return (
+        f"{who}, memory up to {memory / 1e9:.2f} GB each, estimated time {duration(work / count)}"
     )
-    return "\n".join(lines)
 
 
 class Meter:
@@ -70,10 +80,10 @@ class Meter:
         self._logged = time.monotonic()
         self._line = bar.add_task(f"{label}starting workers", total=self._all_work)
 
-    def advance(self, task: Task) -> None:
+    def advance(self, tasks: list[Task]) -> None:
         now = time.monotonic()
-        self._graphs += len(task.realizations)
-        self._work += cost.seconds(task)
+        self._graphs += graphs_in(tasks)
+        self._work += sum(map(cost.seconds, tasks))
         text = f"{self._label}{self._graphs:,} of {self._all_graphs:,} graphs"
         if self._first is None:  # the first result also paid for start-up, so it sets no pace
             self._first = now, self._work

@@ -1,4 +1,7 @@
-"""What this machine offers a run, and what fits in it."""
+"""What this machine offers a run, and what fits in it.
+
+Libraries are imported where they are used, so that the device path runs with few installed.
+"""
 
 import math
 import platform
@@ -6,10 +9,7 @@ import time
 from functools import cache
 from pathlib import Path
 
-import loky
 import numpy as np
-import psutil
-from threadpoolctl import threadpool_limits
 
 from store.errors import InputError
 
@@ -17,14 +17,27 @@ WORKER_BYTES = 300e6  # the interpreter, the libraries and the compiled kernels
 PAIR_BYTES = 12  # in float64, which any graph may need: the tiles and reflectors, or A² and M
 EDGE_BYTES = 80
 
+# One process a core, so each keeps to one thread.
+ONE_THREAD = dict.fromkeys(
+    (
+        *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"),
+        *("VECLIB_MAXIMUM_THREADS", "NUMBA_NUM_THREADS", "PJRT_NPROC"),
+    ),
+    "1",
+)
+
 
 def usable_cores() -> int:
     """The cores left by affinity masks and container limits."""
+    import loky
+
     return int(loky.cpu_count())
 
 
 def usable_memory() -> int:
     """Free bytes, within the limit of this process's container or batch job."""
+    import psutil
+
     limits = [int(psutil.virtual_memory().available)]
     membership = Path("/proc/self/cgroup")
     for line in membership.read_text().splitlines() if membership.exists() else []:
@@ -43,9 +56,8 @@ def worker_bytes(n: int, k: float) -> float:
     return WORKER_BYTES + PAIR_BYTES * n**2 + EDGE_BYTES * n * k / 2
 
 
-def require_room(n: int, k: float) -> None:
+def require_room(n: int, k: float, free: float) -> None:
     """Refuse a graph that not even one worker could hold."""
-    free = usable_memory()
     if worker_bytes(n, k) > free:
         linear, room = EDGE_BYTES * k / 4, max(free - WORKER_BYTES, 0)
         largest = (math.sqrt(linear**2 + PAIR_BYTES * room) - linear) / PAIR_BYTES
@@ -58,6 +70,8 @@ def require_room(n: int, k: float) -> None:
 @cache
 def flops() -> float:
     """One core's float32 matrix-product speed, which scales the time estimates."""
+    from threadpoolctl import threadpool_limits
+
     matrix, times = np.ones((384, 384), np.float32), []
     with threadpool_limits(1):
         for _ in range(4):
@@ -68,6 +82,8 @@ def flops() -> float:
 
 
 def describe() -> str:
+    import psutil
+
     info = Path("/proc/cpuinfo")
     lines = info.read_text().splitlines() if info.exists() else []
     names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]

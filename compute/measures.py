@@ -1,10 +1,11 @@
 """What each measure adds to a sampled graph's summary."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from compute.accuracy import Accuracy
 from compute.degree_controls import DegreeControls
-from compute.resolvent import resolvents
+from compute.resolvent import Resolvents, resolvents
 from compute.summary import Row, spectral_columns
 from ingest.graph import Graph
 from ingest.models.ppm import PlantedPartition
@@ -33,32 +34,34 @@ class Measurer:
         self._degrees = DegreeControls(point)
 
     def energy(self, graph: Graph, precision: str) -> Row:
-        controls = self._degree_controls(graph)
-        return spectral_columns(graph, precision, self._point.k) | {
-            "control_set": "degree-v1",
-            "controls": [controls[name] for name in DEGREE_SET],
-        }
+        return spectral_columns(graph, precision, self._point.k) | self.controls(graph, None)
 
     def precise(self, graph: Graph, precision: str) -> Row:
-        rule = self._accuracy.rule
         row = spectral_columns(graph, precision, self._point.k)
+        rule = self._accuracy.rule
         found = resolvents(self._point, graph.adjacency, row["lambda_1"], rule, precision)
-        controls = self._degree_controls(graph)
-        return row | {
+        return row | self.controls(graph, found)
+
+    def controls(self, graph: Graph, found: Resolvents | None) -> Row:
+        """The controls, and with the resolvents the slope too."""
+        degrees = self._degrees.centred(graph) | dict.fromkeys(self._degrees.rare, 0.0)
+        if found is None:
+            return {"control_set": "degree-v1", "controls": [degrees[name] for name in DEGREE_SET]}
+        rule = self._accuracy.rule
+        return {
             "energy_slope": found.slope,
             "slope_bias": self._accuracy.slope_bias,
             "control_set": f"resolvent-v1-{rule.nodes}",
             "controls": [
-                controls[each]
+                degrees[each]
                 if isinstance(each, str)
                 else float(getattr(found, each[0])[rule.nearest(each[1])])
                 for each in RESOLVENT_SET
             ],
         }
 
-    def _degree_controls(self, graph: Graph) -> dict[str, float]:
-        return self._degrees.centred(graph) | dict.fromkeys(self._degrees.rare, 0.0)
 
+measurer = lru_cache(maxsize=256)(Measurer)
 
 MEASURES: dict[str, Callable[[Measurer, Graph, str], Row]] = {
     "energy": Measurer.energy,

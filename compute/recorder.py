@@ -5,6 +5,7 @@ import platform
 import time
 import uuid
 from collections import Counter
+from contextlib import suppress
 from datetime import UTC, datetime
 from importlib.metadata import PackageNotFoundError, version
 from types import TracebackType
@@ -12,11 +13,19 @@ from typing import Any, Self
 
 import pyarrow as pa
 
-from compute import machine
 from store.commit import commit_rows, commit_run
 from store.ledger import Ledger
 
-PACKAGES = ("spectral-detectability", "numpy", "scipy", "numba", "pyarrow")
+PACKAGES = (
+    "spectral-detectability",
+    "numpy",
+    "scipy",
+    "numba",
+    "pyarrow",
+    "jax",
+    "torch",
+    "distributed",
+)
 MAX_BUFFERED_ROWS = 200_000
 ENDINGS: dict[type | None, str] = {None: "finished", KeyboardInterrupt: "interrupted"}
 
@@ -32,8 +41,6 @@ class Recorder:
         self._record = {
             "run": self.run,
             "started": datetime.now(UTC).replace(tzinfo=None),
-            "backend": "cpu",
-            "hardware": machine.describe(),
             "versions": json.dumps(_versions()),
             **facts,
         }
@@ -73,8 +80,6 @@ class Recorder:
 def _versions() -> dict[str, str]:
     found = {"python": platform.python_version()}
     for name in PACKAGES:
-        try:
+        with suppress(PackageNotFoundError):
             found[name] = version(name)
-        except PackageNotFoundError:
-            found[name] = "not installed"
     return found

@@ -8,6 +8,7 @@ linear in each p_ij. A statistic h_ij that does not depend on A_ij gives the con
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -50,32 +51,44 @@ class Resolvents:
     signed: Array  # h = ± D_ij for inside and outside pairs
     cavity: Array  # h = Re (G s)_i (G s)_j without the edge, which follows the slope
 
+    @classmethod
+    def from_sums(cls, point: PlantedPartition, rule: Rule, sums: Array) -> Self:
+        """`sums` is indexed by [toggle, cavity][node][absent, edge][inside, outside]."""
+        toggles, cavities = sums
+        weights = _unit(point) * rule.heights_and_weights[1]
+        p = np.array([point.p_aa, point.p_ab])
+        centred = np.array([-p, 1 - p])  # A_ij - p_ij
+        dp = np.array([1 / (point.n - 2), -1 / point.n]) / 2  # dp_ij/d(delta)
+        return cls(
+            slope=float(2 / math.pi * weights @ (toggles * dp).sum(axis=(1, 2))),
+            toggle=(toggles * centred).sum(axis=(1, 2)),
+            signed=(toggles * centred * [1, -1]).sum(axis=(1, 2)),
+            cavity=(cavities * centred).sum(axis=(1, 2)),
+        )
+
+
+def _unit(point: PlantedPartition) -> float:
+    return math.sqrt(max(point.k, 1))
+
+
+def heights(point: PlantedPartition, rule: Rule) -> Array:
+    """The values of y."""
+    return _unit(point) * rule.heights_and_weights[0]
+
 
 def resolvents(
     point: PlantedPartition, adjacency: csr_array, lambda_1: float, rule: Rule, precision: str
 ) -> Resolvents:
-    half, unit = point.n // 2, math.sqrt(max(point.k, 1))
+    """On the CPU, by one Cholesky inverse a node."""
+    half = point.n // 2
     signs = np.repeat([1.0, -1.0], half)
     square = dense_square(adjacency)
-    heights, weights = rule.heights_and_weights
-
-    toggles, cavities = np.empty((2, rule.nodes, 2, 2))
-    for node, y in enumerate(unit * heights):
+    sums = np.empty((2, rule.nodes, 2, 2))
+    for node, y in enumerate(heights(point, rule)):
         dtype = precision if (lambda_1 / y) ** 2 < FLOAT32_CONDITION else "float64"
         inverse = shifted_inverse(square, y, dtype)
         x = (inverse @ signs.astype(dtype)).astype(float)
         u = -(adjacency @ x + 1j * y * x)
-        toggles[node], cavities[node] = toggle_sums(
-            adjacency.indptr, adjacency.indices, inverse, y, half, u
-        )
+        sums[:, node] = toggle_sums(adjacency.indptr, adjacency.indices, inverse, y, half, u)
         del inverse  # so that two never exist at once
-
-    p = np.array([point.p_aa, point.p_ab])
-    centred = np.array([-p, 1 - p])  # A_ij - p_ij by [absent, edge][inside, outside]
-    dp = np.array([1 / (point.n - 2), -1 / point.n]) / 2  # dp_ij/d(delta)
-    return Resolvents(
-        slope=float(2 / math.pi * unit * weights @ (toggles * dp).sum(axis=(1, 2))),
-        toggle=(toggles * centred).sum(axis=(1, 2)),
-        signed=(toggles * centred * [1, -1]).sum(axis=(1, 2)),
-        cavity=(cavities * centred).sum(axis=(1, 2)),
-    )
+    return Resolvents.from_sums(point, rule, sums)

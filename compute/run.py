@@ -34,7 +34,9 @@ def main(
     add: Annotated[Text, _option("Append N more rows to each point.", "N")] = None,
     target_se: Annotated[Text, _option("Append until ΔE's standard error is ≤ X.", "X")] = None,
     seed: Annotated[Text, _option("Same seed, same graphs. Default: a fresh one.", "S")] = None,
-    workers: Annotated[int | None, _option("Processes. Default: all usable cores.", "N")] = None,
+    backend: Annotated[str, _option("auto (a GPU if any), cpu, jax or torch.", "NAME")] = "auto",
+    workers: Annotated[int | None, _option("Processes. Default: one a core or GPU.", "N")] = None,
+    scheduler: Annotated[Text, _option("Run on this Dask cluster.", "ADDRESS")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the plan, and stop.")] = False,
     store: Annotated[str, typer.Option(help="The store's folder.", metavar="DIR")] = DEFAULT_PATH,
 ) -> None:
@@ -54,7 +56,9 @@ def main(
             result = compute.run_study(
                 _study(what, name),
                 store=store,
+                backend=backend,
                 workers=workers,
+                scheduler=scheduler,
                 dry_run=dry_run,
                 command=command,
                 **settings,

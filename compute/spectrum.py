@@ -11,6 +11,7 @@ from compute.kernels.band import Array
 from compute.kernels.reduction import tridiagonalize
 
 BINS = 63  # odd, so that the many zero eigenvalues of a sparse graph lie inside one bin
+_UNIT_EDGES = np.linspace(-1, 1, BINS + 1)
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,16 @@ def histogram_reach(k: float) -> float:
     return math.sqrt(2 * math.pi * (k + 1))
 
 
+def bin_edges(reach: float) -> Array:
+    return reach * _UNIT_EDGES
+
+
+def require_trace(found: float, exact: float, precision: str) -> None:
+    """Σλ² is known exactly, as tr A², so it exposes a solver's failure."""
+    if not abs(found - exact) <= 100 * np.finfo(precision).eps * exact:
+        raise np.linalg.LinAlgError(f"the solver gave Σλ² = {found}, not {exact}")
+
+
 class Spectrum:
     """The spectra of a symmetric matrix A ≥ 0 and of Q = A - s sᵀ/Σs, where s holds A's row sums.
 
@@ -34,7 +45,7 @@ class Spectrum:
     """
 
     def __init__(self, adjacency: csr_array, strengths: Array, precision: str) -> None:
-        self._strengths = strengths
+        self._strengths, self.precision = strengths, precision
         self._rounding = float(np.finfo(precision).eps)
         self._digits = 9 if precision == "float32" else 14
         # The kernels want entries near 1. Dividing by a power of two loses nothing.
@@ -44,11 +55,9 @@ class Spectrum:
         )
         d, e = unit * self._reduction.d, unit * self._reduction.e
 
-        # tr A² is known exactly. It exposes a failure, and takes out the rounding of the scale.
         exact, found = adjacency.data @ adjacency.data, d @ d + 2 * e @ e
-        if not abs(found - exact) <= 100 * self._rounding * exact:
-            raise np.linalg.LinAlgError(f"the reduction gave tr A² = {found}, not {exact}")
-        scale = math.sqrt(exact / found) if exact else 1.0
+        require_trace(found, exact, precision)
+        scale = math.sqrt(exact / found) if exact else 1.0  # takes out the rounding of the scale
         self._d, self._e = d * scale, e * scale
 
     def energy(self) -> float:
@@ -63,8 +72,7 @@ class Spectrum:
         return float(first), float(second), float(least)
 
     def histogram(self, reach: float) -> Array:
-        edges = np.linspace(-reach, reach, BINS + 1)
-        return np.diff(tridiagonal.count_below(self._d, self._e, edges))
+        return np.diff(tridiagonal.count_below(self._d, self._e, bin_edges(reach)))
 
     def modularity(self) -> Mode | None:
         """None for an edgeless graph, which has no modularity matrix."""

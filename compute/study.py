@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from compute import cost, machine, values
+from compute import cost, values
 from compute.measures import MEASURES
 from ingest.models import MODELS, Model, model_named
 from store.errors import InputError, unknown
@@ -120,7 +120,6 @@ def _sweeps(settings: Settings) -> list[Sweep]:
     for n, k in itertools.product(sizes, degrees):
         deltas = {float(2 * (k - step) if axis == "k_ab" else step) for step in steps}
         points = tuple(model(values.whole("n", n, 4), float(k), each) for each in sorted(deltas))
-        machine.require_room(points[0].n, points[0].k)
         least = cost.noise(points[0], measure) / math.sqrt(MAX_ROWS)
         if goal == "target_se" and amount < least:
             raise InputError(

@@ -1,13 +1,14 @@
 """One graph in, the columns of one row out."""
 
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from compute import machine
 from compute.accuracy import ENERGY_BIAS
 from compute.groups import alignment_columns, strength_columns
-from compute.spectrum import Spectrum, histogram_reach
+from compute.kernels.band import Array
+from compute.spectrum import Mode, Spectrum, histogram_reach
 from ingest.graph import Graph, as_graph
 
 Row = dict[str, Any]
@@ -15,6 +16,16 @@ Row = dict[str, Any]
 # An eigenvector less certain than this is redone in float64, and then taken to be not unique.
 MAX_DOUBT = 1e-3
 SURELY_FITS = 2000  # nodes; asking for the free memory would take longer than a small graph does
+
+
+class Solved(Protocol):
+    """A graph's spectrum, from the CPU or a device."""
+
+    @property
+    def precision(self) -> str: ...
+    def energy(self) -> float: ...
+    def extremes(self) -> tuple[float, float, float]: ...
+    def histogram(self, reach: float) -> Array: ...
 
 
 def summarize(graph: Any) -> Row:
@@ -25,20 +36,25 @@ def summarize(graph: Any) -> Row:
     """
     graph = as_graph(graph)
     if graph.n > SURELY_FITS:
-        machine.require_room(graph.n, graph.adjacency.nnz / graph.n)
+        machine.require_room(graph.n, graph.adjacency.nnz / graph.n, machine.usable_memory())
     row = spectral_columns(graph, "float64", float(graph.strengths.mean()))
     return {**dict.fromkeys(("modularity_lambda", "ds_correlation")), **row}
 
 
 def spectral_columns(graph: Graph, precision: str, k: float) -> Row:
-    """Summarize a graph, with the histogram's range set by the mean degree k."""
-    strengths, reach = graph.strengths, histogram_reach(k)
-    spectrum = Spectrum(graph.adjacency, strengths, precision)
-    energy, mode = spectrum.energy(), spectrum.modularity()
+    """Summarize a graph on the CPU."""
+    spectrum = Spectrum(graph.adjacency, graph.strengths, precision)
+    mode = spectrum.modularity()
     if precision == "float32" and mode is not None and mode.doubt > MAX_DOUBT:
         del spectrum
         return spectral_columns(graph, "float64", k)
+    return columns(graph, spectrum, mode, k)
 
+
+def columns(graph: Graph, spectrum: Solved, mode: Mode | None, k: float) -> Row:
+    """A solved graph's columns, with the histogram's range set by the mean degree k."""
+    strengths, reach = graph.strengths, histogram_reach(k)
+    energy, precision = spectrum.energy(), spectrum.precision
     lambda_1, lambda_2, lambda_min = spectrum.extremes()
     row: Row = {
         "precision": precision,

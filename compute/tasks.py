@@ -1,20 +1,18 @@
-"""The unit of work: some rows of one point. This is all that a worker runs."""
+"""The unit of work: some rows of one point."""
 
 import math
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 
 from compute.accuracy import Accuracy
-from compute.measures import MEASURES, Measurer
+from compute.measures import MEASURES, measurer
 from compute.summary import Row
 from ingest.models import Model, spell
 from store.errors import RunError
 from store.schema import REALIZATIONS, SAMPLED
-
-_measurer = lru_cache(maxsize=256)(Measurer)
 
 
 @dataclass(frozen=True)
@@ -25,8 +23,17 @@ class Task:
     realizations: range
     accuracy: Accuracy
 
+    def split(self, size: int) -> Iterator["Task"]:
+        for start in range(0, len(self.realizations), size):
+            yield replace(self, realizations=self.realizations[start : start + size])
+
 
 def run_task(task: Task, run: str) -> pa.Table:
+    return table(task, run, [solve_on_cpu(task, each) for each in task.realizations])
+
+
+def table(task: Task, run: str, rows: list[Row]) -> pa.Table:
+    """The task's rows, each with its key."""
     point = task.point
     shared = {
         "curve": point.curve,
@@ -38,25 +45,28 @@ def run_task(task: Task, run: str) -> pa.Table:
         "source": SAMPLED,
         "seed": task.seed,
         "run": run,
-        "backend": "cpu",
     }
-    rows = [shared | {"realization": each} | _solve(task, each) for each in task.realizations]
-    return pa.Table.from_pylist(rows, REALIZATIONS)
+    numbered = zip(task.realizations, rows, strict=True)
+    keyed = [shared | row | {"realization": each} for each, row in numbered]
+    return pa.Table.from_pylist(keyed, REALIZATIONS)
 
 
-def _solve(task: Task, realization: int) -> Row:
+def require_finite(row: Row) -> Row:
+    if not all(map(math.isfinite, [row["energy"], row.get("energy_slope", 0), *row["controls"]])):
+        raise np.linalg.LinAlgError("a result is not finite")
+    return row
+
+
+def solve_on_cpu(task: Task, realization: int) -> Row:
     """Measure one graph. A failure is redone in float64, and a second failure stops the run."""
     point = task.point
     graph = point.realize(task.measure, task.seed, realization)
     for precision in dict.fromkeys((task.accuracy.precision, "float64")):
         try:
-            row = MEASURES[task.measure](_measurer(point, task.accuracy), graph, precision)
+            row = MEASURES[task.measure](measurer(point, task.accuracy), graph, precision)
+            return require_finite(row) | {"backend": "cpu"}
         except np.linalg.LinAlgError as error:
             cause = str(error)
-            continue
-        if all(map(math.isfinite, [row["energy"], row.get("energy_slope", 0), *row["controls"]])):
-            return row
-        cause = "a result is not finite"
     raise RunError(
         f"A graph could not be solved, even in float64: {cause}. It is {point.curve}, "
         f"delta {spell(point.delta)}, measure {task.measure}, seed {task.seed}, realization "

@@ -102,6 +102,9 @@ class Store:
         digest = hashlib.sha256(curve.encode()).hexdigest()[:8]
         return self.root / "realizations" / f"part={readable}-{digest}"
 
+    def table_files(self, table: str) -> list[Path]:
+        return sorted(self.root.glob(TABLE_PATTERNS[table]))
+
     def files(self, curve: str) -> list[Path]:
         return sorted(self.partition(curve).glob("*.parquet"))
 

@@ -55,15 +55,19 @@ def footer(holdings: Holdings) -> dict[bytes, str]:
     return {FOOTER_KEY: json.dumps(entries, separators=(",", ":"))}
 
 
+def damaged(path: Path) -> InputError:
+    return InputError(
+        f"{path} is damaged or was not written by this toolkit. "
+        "Move it out of the store, and rerun to refill its rows."
+    )
+
+
 def read_footer(path: Path) -> Holdings:
     try:
         with path.open("rb") as file:
             entries = json.loads((pq.read_metadata(file).metadata or {})[FOOTER_KEY])
     except (pa.ArrowException, KeyError) as error:
-        raise InputError(
-            f"{path} is damaged or was not written by this toolkit. "
-            "Move it out of the store, and rerun to refill its rows."
-        ) from error
+        raise damaged(path) from error
     return {
         Stream(*(entry[name] for name in Stream._fields)): [range(*s) for s in entry["ranges"]]
         for entry in entries

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import polars as pl
@@ -69,6 +70,17 @@ def start(tmp_path):
 
 
 @pytest.fixture
+def wait_for():
+    def wait(condition, seconds=120):
+        deadline = time.monotonic() + seconds
+        while not condition():
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+
+    return wait
+
+
+@pytest.fixture
 def python(start):
     """Runs `python ARGUMENTS` to its end."""
 
@@ -87,7 +99,7 @@ def computed(tmp_path_factory):
     """A small real store, for reading only."""
     path = tmp_path_factory.mktemp("computed")
     settings = {"n": 120, "k": [5, 20], "delta": "0:8:2", "realizations": 40, "seed": 1}
-    compute.run_study("ppm", store=path, quiet=True, **settings)
+    compute.run_study("ppm", store=path, backend="cpu", quiet=True, **settings)
     return path
 
 

@@ -31,7 +31,7 @@ def test_imports_follow_the_arrows(root, package):
 
 
 def test_a_worker_loads_no_query_or_chart_library(python):
-    loaded = python("-c", "import sys, compute.pool; print(*sys.modules)").stdout.split()
+    loaded = python("-c", "import sys, compute.workers.local; print(*sys.modules)").stdout.split()
     assert "compute.tasks" in loaded
     assert not {"duckdb", "polars", "altair", "jax", "torch"} & set(loaded)
 

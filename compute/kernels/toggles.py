@@ -6,8 +6,10 @@ and its nodes form two groups, the first `half` of them and the rest.
 """
 
 import math
+from typing import Any
 
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import DTypeLike
 from scipy.linalg import lapack
 from scipy.sparse import csr_array
@@ -56,10 +58,19 @@ def _count_walks(indptr: Array, indices: Array, square: Array) -> None:
                 square[i, end] += 1
 
 
-@jit(forceinline=True)
-def _ratio(g_ij: complex, g_ii: complex, g_jj: complex, sign: float) -> complex:
+# These two formulas take numbers here, and whole arrays on a device.
+@register_jitable(forceinline=True)
+def determinant_ratio(g_ij: Any, g_ii: Any, g_jj: Any, sign: float) -> Any:
     """det(iy - A) after adding `sign` to the pair ij, over det(iy - A) before."""
     return (1 - sign * g_ij) * (1 - sign * g_ij) - g_ii * g_jj
+
+
+@register_jitable(error_model="numpy")
+def cavity_product(g_ij: Any, g_ii: Any, g_jj: Any, u_i: Any, u_j: Any) -> Any:
+    """Re u_i u_j, where u = G s, once the edge ij is taken out."""
+    removed = determinant_ratio(g_ij, g_ii, g_jj, -1.0)
+    product = ((1 + g_ij) * u_i - g_ii * u_j) * ((1 + g_ij) * u_j - g_jj * u_i)
+    return (product / (removed * removed)).real
 
 
 @jit(fastmath={"reassoc", "contract"})
@@ -70,7 +81,7 @@ def _sum_additions(re: Array, m: Array, y: float, g_ii: complex, g_re: Array, g_
     """
     product, exponent = 1.0, np.int64(0)
     for j in range(len(re)):
-        ratio = _ratio(complex(re[j], -y * m[j]), g_ii, complex(g_re[j], g_im[j]), 1.0)
+        ratio = determinant_ratio(complex(re[j], -y * m[j]), g_ii, complex(g_re[j], g_im[j]), 1.0)
         bits = np.float64(ratio.real**2 + ratio.imag**2).view(np.int64)
         exponent += (bits >> 52) - 1023
         product *= np.int64(bits & _MANTISSA | _ONE).view(np.float64)
@@ -119,10 +130,10 @@ def toggle_sums(
             if j < i:
                 side = group ^ int(j >= half)
                 g_ij, g_jj = complex(re[j], -y * inverse[i, j]), complex(g_re[j], g_im[j])
-                added, removed = _ratio(g_ij, g_ii, g_jj, 1.0), _ratio(g_ij, g_ii, g_jj, -1.0)
+                added = determinant_ratio(g_ij, g_ii, g_jj, 1.0)
+                removed = determinant_ratio(g_ij, g_ii, g_jj, -1.0)
                 toggles[0, side] -= math.log(added.real**2 + added.imag**2) / 2
                 toggles[1, side] -= math.log(removed.real**2 + removed.imag**2) / 2
-                u_i, u_j = (1 + g_ij) * u[i] - g_ii * u[j], (1 + g_ij) * u[j] - g_jj * u[i]
                 cavities[0, side] -= (u[i] * u[j]).real
-                cavities[1, side] += (u_i * u_j / (removed * removed)).real
+                cavities[1, side] += cavity_product(g_ij, g_ii, g_jj, u[i], u[j])
     return toggles, cavities

@@ -9,14 +9,7 @@ import pytest
 
 import queries
 
-LONG = ("-m", "compute.run", "ppm", "--n", 200, "--k", 5, "--delta", "0,4", "--seed", 1)
-
-
-def wait_for(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
+LONG = ("-m", "compute.run", "ppm", "--n=200", "--k=5", "--delta=0,4", "--seed=1", "--backend=cpu")
 
 
 def gone(processes):
@@ -55,7 +48,7 @@ def test_a_script_needs_no_main_guard(python, tmp_path):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=str)
-def test_a_stopped_run_keeps_its_rows_and_resumes(start, python, tmp_path, stop):
+def test_a_stopped_run_keeps_its_rows_and_resumes(start, python, wait_for, tmp_path, stop):
     process, store = start(*LONG, "--realizations", 100_000), tmp_path / "results"
     wait_for(lambda: list(store.glob("realizations/part=ppm*/*.parquet")))
     committed = len(queries.sql("select seed from realizations", store))
@@ -80,7 +73,7 @@ def test_a_stopped_run_keeps_its_rows_and_resumes(start, python, tmp_path, stop)
     assert found.rows() == [(delta, each) for delta in (0, 4) for each in range(rows)]
 
 
-def test_ctrl_c_while_the_workers_start_is_quiet(start):
+def test_ctrl_c_while_the_workers_start_is_quiet(start, wait_for):
     process = start(*LONG, "--realizations", 100_000)
     wait_for(lambda: len(psutil.Process(process.pid).children()) >= 3)
     time.sleep(0.1)

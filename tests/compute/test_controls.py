@@ -18,11 +18,6 @@ def found_on(point, graph, rule):
     return resolvents(point, graph.adjacency, graph.n, rule, "float64")
 
 
-def exact_slope(point, step=1e-4):
-    ends = (PlantedPartition(6, point.k, point.delta + side * step) for side in (1, -1))
-    return np.subtract(*map(six_nodes.mean_energy, ends)) / (2 * step)
-
-
 @pytest.mark.parametrize("point", POINTS, ids=str)
 def test_every_control_has_mean_zero_on_six_nodes(point):
     degrees, rule, rows = DegreeControls(point), Rule(4, 1.4, 0.8), []
@@ -39,14 +34,16 @@ def test_every_control_has_mean_zero_on_six_nodes(point):
 @pytest.mark.parametrize("point", POINTS[:3], ids=str)
 def test_the_slope_is_exact_on_six_nodes(point):
     slopes = [found_on(point, graph, FINE_RULE).slope for graph in six_nodes.graphs()]
-    assert six_nodes.probabilities(point) @ slopes == pytest.approx(exact_slope(point), abs=1e-6)
+    assert six_nodes.probabilities(point) @ slopes == pytest.approx(
+        six_nodes.slope(point), abs=1e-6
+    )
 
 
 def test_the_enumeration_matches_the_reference(reference):
     for n, k, delta, energy, slope in reference("ppm-exact.csv").iter_rows():
         point = PlantedPartition(n, k, delta)
         assert six_nodes.mean_energy(point) == pytest.approx(energy, abs=1e-8)
-        assert exact_slope(point) == pytest.approx(slope, abs=1e-7)
+        assert six_nodes.slope(point) == pytest.approx(slope, abs=1e-7)
 
 
 def test_one_graph_against_toggling_each_pair():

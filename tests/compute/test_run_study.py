@@ -16,7 +16,13 @@ ROWS = "select * exclude (run) from realizations order by curve, delta, measure,
 @pytest.fixture
 def run(tmp_path):
     def call(store="results", **settings):
-        settings = {"n": 64, "k": 5, "delta": "2,4", "measure": "energy"} | settings
+        settings = {
+            "n": 64,
+            "k": 5,
+            "delta": "2,4",
+            "measure": "energy",
+            "backend": "cpu",
+        } | settings
         return compute.run_study("ppm", store=tmp_path / store, quiet=True, **settings)
 
     return call
@@ -79,7 +85,9 @@ def test_a_target_is_met_without_much_waste(run, measure, delta, target):
 
 
 def test_a_dry_run_shows_the_plan_and_writes_nothing(tmp_path, capsys):
-    compute.run_study("ppm", n=1000, k=5, delta="2:8:2", store=tmp_path / "s", dry_run=True)
+    compute.run_study(
+        "ppm", n=1000, k=5, delta="2:8:2", backend="cpu", store=tmp_path / "s", dry_run=True
+    )
     plan = capsys.readouterr().err
     assert "500 graphs at 5 points, measure precise" in plan
     assert "GB each, estimated time" in plan
@@ -89,7 +97,9 @@ def test_a_dry_run_shows_the_plan_and_writes_nothing(tmp_path, capsys):
 def test_workers_are_fitted_to_memory(tmp_path, capsys, monkeypatch):
     room = 2.5 * machine.worker_bytes(5000, 5)
     monkeypatch.setattr(machine, "usable_memory", lambda: room)
-    compute.run_study("ppm", n=5000, k=5, delta=0, workers=8, store=tmp_path, dry_run=True)
+    compute.run_study(
+        "ppm", n=5000, k=5, delta=0, workers=8, backend="cpu", store=tmp_path, dry_run=True
+    )
     assert "2 CPU workers" in capsys.readouterr().err
 
 

@@ -1,0 +1,95 @@
+"""Send one batch of graphs to the device, and turn what comes back into rows."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from compute.device import algebra
+from compute.device.backend import Backend
+from compute.kernels.band import Array
+from compute.measures import measurer
+from compute.resolvent import Resolvents, heights
+from compute.spectrum import Mode, bin_edges, require_trace
+from compute.summary import MAX_DOUBT, Row, columns
+from compute.tasks import Task
+from ingest.graph import Graph
+from ingest.jit import jit
+from ingest.models import Model
+
+
+@dataclass(frozen=True)
+class Solution:
+    """One graph's results. It answers as a `Spectrum` does."""
+
+    precision: str
+    values: Array
+    mode: Mode
+    sums: Array | None
+
+    def energy(self) -> float:
+        return float(np.abs(self.values).sum())
+
+    def extremes(self) -> tuple[float, float, float]:
+        return float(self.values[-1]), float(self.values[-2]), float(self.values[0])
+
+    def histogram(self, reach: float) -> Array:
+        return np.diff(np.searchsorted(self.values, bin_edges(reach)))
+
+
+def pack(point: Model, graphs: list[Graph], size: int) -> Array:
+    """Edge lists by [end][graph][edge]. A whole curve shares the shape, so it compiles once."""
+    mean = point.n * point.k / 2
+    room = math.ceil(mean + 6 * math.sqrt(mean) + 8)
+    room *= math.ceil(max(1, *(graph.edges for graph in graphs)) / room)
+    packed = np.zeros((2, size, room), np.int32)
+    for slot, graph in enumerate(graphs):
+        _list_edges(graph.adjacency.indptr, graph.adjacency.indices, packed, slot)
+    packed[:, len(graphs) :] = packed[:, :1]  # an empty matrix might trouble a solver
+    return packed
+
+
+@jit()
+def _list_edges(indptr: Array, indices: Array, packed: Array, slot: int) -> None:
+    edge = 0
+    for i in range(len(indptr) - 1):
+        for j in indices[indptr[i] : indptr[i + 1]]:
+            if j < i:
+                packed[0, slot, edge], packed[1, slot, edge] = i, j
+                edge += 1
+
+
+def solve(backend: Backend, task: Task, packed: Array, precision: str) -> list[Solution]:
+    """The device's share of the work."""
+    point = task.point
+    with backend.exact():
+        edges = algebra.Edges(*map(backend.put, packed))
+        a = backend.compiled(algebra.adjacency, 3)(backend, precision, point.n, edges)
+        system = backend.compiled(algebra.eigensystem, 1)(backend, a)
+        modes = backend.compiled(algebra.modularity, 2)(backend, precision, a, system)
+        del a
+        sums: Array | list[None] = [None] * packed.shape[1]
+        if task.measure == "precise":
+            at_height = backend.compiled(algebra.pair_sums, 2)
+            ys = backend.put(heights(point, task.accuracy.rule))
+            nodes = [at_height(backend, precision, edges, system, y) for y in ys]
+            sums = np.stack([backend.get(node) for node in nodes], axis=2)
+        found = zip(
+            np.sort(backend.get(system.values)), sums, *map(backend.get, modes), strict=True
+        )
+    return [
+        Solution(precision, values, Mode(float(top), vector, float(doubt)), pairs)
+        for values, pairs, top, vector, doubt in found
+    ]
+
+
+def row_of(task: Task, graph: Graph, solution: Solution) -> Row:
+    """Raises LinAlgError unless the solution passes its checks."""
+    require_trace(solution.values @ solution.values, graph.adjacency.nnz, solution.precision)
+    if not solution.mode.doubt <= MAX_DOUBT:
+        raise np.linalg.LinAlgError("the modularity eigenvector is ill-determined")
+    found = None
+    if solution.sums is not None:
+        found = Resolvents.from_sums(task.point, task.accuracy.rule, solution.sums)
+    row = columns(graph, solution, solution.mode, task.point.k)
+    return row | measurer(task.point, task.accuracy).controls(graph, found)

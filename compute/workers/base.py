@@ -1,0 +1,94 @@
+"""Share a plan out among workers, whoever they are, with a bounded number of tasks in flight."""
+
+import itertools
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from typing import Any
+
+import pyarrow as pa
+
+from compute import cost
+from compute.device.discovery import Site, resolve
+from compute.device.pipeline import pipeline
+from compute.tasks import Task, run_task
+
+# A bundle's size, in seconds of one core: long enough to hide the cost of sending it and of filling
+# a GPU's pipeline, short enough to share out evenly.
+CPU_BUNDLE, GPU_BUNDLE = 0.2, 60
+MOST_BUNDLES_A_SECOND = 100  # that one process can collect
+IN_FLIGHT = 3  # bundles a worker, which keeps each busy while this process writes
+
+Bundle = list[Task]
+
+
+def run_bundle(bundle: Bundle, run: str, backend: str) -> pa.Table:
+    """All that a worker does."""
+    if (name := resolve(backend)) != "cpu":
+        return pipeline(name).run(bundle, run)
+    return pa.concat_tables(run_task(task, run) for task in bundle)
+
+
+def bundles(plan: list[Task], seconds: float) -> Iterator[Bundle]:
+    """Cut up the plan. A curve's points take turns, so a stopped run leaves a whole curve."""
+    bundle: Bundle = []
+    for _, spans in itertools.groupby(plan, key=lambda task: task.point.curve):
+        cuts = (task.split(math.ceil(seconds / cost.seconds_per_graph(task))) for task in spans)
+        for turn in itertools.zip_longest(*cuts):
+            for piece in filter(None, turn):
+                bundle.append(piece)
+                if sum(map(cost.seconds, bundle)) >= seconds:
+                    yield bundle
+                    bundle = []
+    if bundle:
+        yield bundle
+
+
+class Workers(ABC):
+    backend: str  # as the workers are told it
+    site: Site  # of one of them
+
+    @abstractmethod
+    def count(self) -> int:
+        """How many bundles can run at once, just now."""
+
+    @abstractmethod
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]: ...
+
+    @abstractmethod
+    def abandon(self) -> None:
+        """Drop the work in flight."""
+
+    @abstractmethod
+    def result(self, future: Future[Any]) -> Any:
+        """The future's value. A failure of the workers themselves becomes a RunError."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def run(self, plan: list[Task], run: str) -> Generator[tuple[Bundle, pa.Table], None, None]:
+        """Each bundle's rows as they come. Closing this early abandons the rest."""
+        count = max(self.count(), 1)
+        usual = GPU_BUNDLE if self.site.gpu else max(CPU_BUNDLE, count / MOST_BUNDLES_A_SECOND)
+        waiting = bundles(plan, min(usual, sum(map(cost.seconds, plan)) / (IN_FLIGHT * count)))
+        running: dict[Future[Any], Bundle] = {}
+        try:
+            while True:
+                room = IN_FLIGHT * max(self.count(), 1) - len(running)
+                for bundle in itertools.islice(waiting, max(room, 0)):
+                    running[self.submit(run_bundle, bundle, run, self.backend)] = bundle
+                if not running:
+                    return
+                # The timeout lets the window grow when workers join.
+                done, _ = wait(running, timeout=2, return_when=FIRST_COMPLETED)
+                for future in sorted(done, key=_failed):
+                    rows = self.result(future)
+                    yield running.pop(future), rows
+        finally:
+            if running:
+                self.abandon()
+
+
+def _failed(future: Future[Any]) -> bool:
+    return future.cancelled() or future.exception() is not None

@@ -1,0 +1,83 @@
+"""Choose the workers for a run, and which tasks each kind gets."""
+
+from typing import Any
+
+from compute import machine, values
+from compute.device.backend import LIBRARIES, installed, require_installed
+from compute.device.discovery import BACKENDS, Site, survey, visible_gpus
+from compute.device.pipeline import fits
+from compute.tasks import Task
+from compute.workers.base import Workers
+from compute.workers.local import Cores, Devices
+from store.errors import InputError, unknown
+
+MAX_WORKERS = 4096
+
+
+class Placement:
+    """Checks its options at once, and starts nothing until `prepare`."""
+
+    def __init__(self, backend: str, workers: int | None, scheduler: Any) -> None:
+        if backend not in BACKENDS:
+            raise unknown("back end", backend, BACKENDS)
+        if scheduler is None:
+            if backend in LIBRARIES:
+                require_installed(backend)
+        elif workers is not None:
+            raise InputError("workers and scheduler cannot be combined. A cluster brings its own.")
+        elif not installed("distributed"):
+            raise InputError(
+                "A cluster needs Dask. In the toolkit's folder, pip install '.[dask]'."
+            )
+        self._backend, self._scheduler = backend, scheduler
+        self._count = None if workers is None else values.whole("workers", workers, 1, MAX_WORKERS)
+        self._cluster: Workers | None = None
+        self._devices: Workers | None = None
+        self._cores: Workers = Cores(1)
+        self.notes: list[str] = []
+
+    def prepare(self, plan: list[Task]) -> None:
+        """Find workers for a plan like this one, or refuse it."""
+        largest = max((task.point for task in plan), key=lambda p: machine.worker_bytes(p.n, p.k))
+        if self._scheduler is not None:
+            from compute.workers.cluster import Cluster  # Dask is optional
+
+            self._cluster = Cluster(self._scheduler, self._backend)
+            site = self._cluster.site
+            machine.require_room(largest.n, largest.k, site.host_bytes)
+        else:
+            site = self._cores.site
+            machine.require_room(largest.n, largest.k, site.host_bytes)
+            useful = min(
+                int(site.host_bytes // machine.worker_bytes(largest.n, largest.k)),
+                sum(len(task.realizations) for task in plan),
+            )
+            self._cores = Cores(min(self._count or machine.usable_cores(), useful))
+            site = self._find_devices(self._count and min(self._count, useful))
+
+        self.notes = [site.advice] if site.advice else []
+        if site.device_bytes and not all(fits(task, site.device_bytes) for task in plan):
+            self.notes.append("Graphs too large for the device's memory run on the CPU cores.")
+
+    def _find_devices(self, count: int | None) -> Site:
+        hopeful = self._backend == "auto" and visible_gpus() and any(map(installed, LIBRARIES))
+        if self._backend not in LIBRARIES and not hopeful:
+            return survey(self._backend)
+        devices = Devices(self._backend, count)
+        if devices.backend == "cpu":
+            devices.close()
+        else:
+            self._devices = devices
+        return devices.site
+
+    def share(self, plan: list[Task]) -> dict[Workers, list[Task]]:
+        shares: dict[Workers, list[Task]] = {}
+        for task in plan:
+            on_device = self._devices is not None and fits(task, self._devices.site.device_bytes)
+            workers = self._cluster or (self._devices if on_device else None) or self._cores
+            shares.setdefault(workers, []).append(task)
+        return shares
+
+    def close(self) -> None:
+        for workers in filter(None, (self._cluster, self._devices)):
+            workers.close()
