@@ -55,7 +55,7 @@ class Spectrum:
         )
         d, e = unit * self._reduction.d, unit * self._reduction.e
 
-        exact, found = adjacency.data @ adjacency.data, d @ d + 2 * e @ e
+        exact, found = float(adjacency.data @ adjacency.data), float(d @ d + 2 * e @ e)
         require_trace(found, exact, precision)
         scale = math.sqrt(exact / found) if exact else 1.0  # takes out the rounding of the scale
         self._d, self._e = d * scale, e * scale

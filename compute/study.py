@@ -11,7 +11,8 @@ from typing import Any
 
 from compute import cost, values
 from compute.measures import MEASURES
-from ingest.models import MODELS, Model, model_named
+from ingest.models import MODELS, model_named
+from ingest.models.ppm import PlantedPartition
 from store.errors import InputError, unknown
 
 STUDIES = Path(__file__).with_name("studies")
@@ -30,14 +31,14 @@ Settings = Mapping[str, Any]
 class Sweep:
     """Points of one curve, and how far to take them: `amount` is the value of the `goal` key."""
 
-    points: tuple[Model, ...]
+    points: tuple[PlantedPartition, ...]
     measure: str
     goal: str
     amount: float
     seed: int | None
 
     @property
-    def baseline(self) -> Model:
+    def baseline(self) -> PlantedPartition:
         return self.points[0].baseline
 
 

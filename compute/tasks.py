@@ -10,14 +10,15 @@ import pyarrow as pa
 from compute.accuracy import Accuracy
 from compute.measures import MEASURES, measurer
 from compute.summary import Row
-from ingest.models import Model, spell
+from ingest.models import spell
+from ingest.models.ppm import PlantedPartition
 from store.errors import RunError
 from store.schema import REALIZATIONS, SAMPLED
 
 
 @dataclass(frozen=True)
 class Task:
-    point: Model
+    point: PlantedPartition
     measure: str
     seed: int
     realizations: range

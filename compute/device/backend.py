@@ -22,7 +22,7 @@ class Backend(ABC):
     """One library on the first device that it sees."""
 
     name: ClassVar[str]
-    xp: ClassVar[Any]  # the NumPy-like namespace
+    xp: Any  # the NumPy-like namespace
     gpu: str | None  # its name, or None on the CPU device
 
     @abstractmethod

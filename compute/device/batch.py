@@ -85,7 +85,7 @@ def solve(backend: Backend, task: Task, packed: Array, precision: str) -> list[S
 
 def row_of(task: Task, graph: Graph, solution: Solution) -> Row:
     """Raises LinAlgError unless the solution passes its checks."""
-    require_trace(solution.values @ solution.values, graph.adjacency.nnz, solution.precision)
+    require_trace(float(np.sum(solution.values**2)), graph.adjacency.nnz, solution.precision)
     if not solution.mode.doubt <= MAX_DOUBT:
         raise np.linalg.LinAlgError("the modularity eigenvector is ill-determined")
     found = None

@@ -13,6 +13,7 @@ from compute import cost
 from compute.device.discovery import Site, resolve
 from compute.device.pipeline import pipeline
 from compute.tasks import Task, run_task
+from store.schema import REALIZATIONS
 
 # A bundle's size, in seconds of one core: long enough to hide the cost of sending it and of filling
 # a GPU's pipeline, short enough to share out evenly.
@@ -23,11 +24,13 @@ IN_FLIGHT = 3  # bundles a worker, which keeps each busy while this process writ
 Bundle = list[Task]
 
 
-def run_bundle(bundle: Bundle, run: str, backend: str) -> pa.Table:
-    """All that a worker does."""
+def run_bundle(bundle: Bundle, run: str, backend: str) -> bytes:
+    """All that a worker does. It sends Arrow's own bytes, as Dask misaligns a pickled table."""
     if (name := resolve(backend)) != "cpu":
-        return pipeline(name).run(bundle, run)
-    return pa.concat_tables(run_task(task, run) for task in bundle)
+        rows = pipeline(name).run(bundle, run)
+    else:
+        rows = pa.concat_tables(run_task(task, run) for task in bundle)
+    return rows.combine_chunks().to_batches()[0].serialize().to_pybytes()
 
 
 def bundles(plan: list[Task], seconds: float) -> Iterator[Bundle]:
@@ -83,8 +86,8 @@ class Workers(ABC):
                 # The timeout lets the window grow when workers join.
                 done, _ = wait(running, timeout=2, return_when=FIRST_COMPLETED)
                 for future in sorted(done, key=_failed):
-                    rows = self.result(future)
-                    yield running.pop(future), rows
+                    rows = pa.ipc.read_record_batch(self.result(future), REALIZATIONS)
+                    yield running.pop(future), pa.Table.from_batches([rows])
         finally:
             if running:
                 self.abandon()

@@ -1,5 +1,6 @@
 """The workers of a Dask cluster. They return rows over the network, so they need no shared disk."""
 
+import logging
 import math
 import time
 from collections.abc import Callable
@@ -76,6 +77,8 @@ class Cluster(Workers):
 
 
 def _connect(address: Any) -> Any:
+    # A lost scheduler gets our one message, in place of the client's tracebacks.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:

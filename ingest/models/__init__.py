@@ -6,10 +6,10 @@ from store.errors import unknown
 
 __all__ = ["MODELS", "Model", "model_named", "point_on", "spell"]
 
-MODELS: dict[str, type[Model]] = {model.name: model for model in (PlantedPartition,)}
+MODELS = {model.name: model for model in (PlantedPartition,)}
 
 
-def model_named(name: str) -> type[Model]:
+def model_named(name: str) -> type[PlantedPartition]:
     if name not in MODELS:
         raise unknown("model", name, MODELS)
     return MODELS[name]
