@@ -67,7 +67,7 @@ def time_stages(backend: Backend, task: Task, seconds: float) -> None:
     point, size = task.point, len(task.realizations)
 
     def show(name: str, call: Callable[[], Any], note: str = "") -> None:
-        print(f"  {name:<32}{1e3 * seconds_a_call(call, seconds) / size:9.3f} ms a graph{note}")
+        print(f"  {name:<36}{1e3 * seconds_a_call(call, seconds) / size:9.3f} ms a graph{note}")
 
     def on_device(name: str, function: Any, constants: int, *given: Any, note: str = "") -> Any:
         def call() -> Any:
@@ -133,12 +133,16 @@ def compare(pipeline: Pipeline, n: int, k: int, theirs: float, seconds: float) -
     _, rate, busy = sustained(pipeline, task_of(n, k, "energy", 0), seconds)
     print(f"  k={k} energy: {rate:,.1f} graphs a second, {rate / theirs:.2f}×; busy {busy:.0%}")
     rows, rate, busy = sustained(pipeline, task_of(n, k, "precise", 0), seconds)
-    energies = rows["energy"].to_numpy()
     design = np.array([[1, *each[: len(rows) // 5]] for each in rows["controls"].to_pylist()])
-    gain = energies.var(ddof=1) / len(rows) / intercept(design, energies)[1] ** 2
+    energies, slopes = rows["energy"].to_numpy(), rows["energy_slope"].to_numpy()
+    plain = energies.var(ddof=1) / len(rows) * rate / theirs
+    # On five points √k apart, the integrated slope's mean variance is 2k times the slope's, and
+    # that of a difference of levels is twice a level's. The grid's own error is left out.
+    by_level = plain / intercept(design, energies)[1] ** 2
+    by_slope = plain / (k * intercept(design, slopes)[1] ** 2)
     print(
-        f"  k={k} precise: {rate:,.1f} graphs a second, to a given error in ⟨E⟩ "
-        f"{gain * rate / theirs:,.0f}× (before using the slope); busy {busy:.0%}"
+        f"  k={k} precise: {rate:,.1f} graphs a second; busy {busy:.0%}; to a given error in ΔE, "
+        f"{by_level:,.0f}× by levels and {by_slope:,.0f}× by slopes"
     )
 
 
