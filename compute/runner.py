@@ -51,8 +51,9 @@ def run_study(
             console.print("Nothing to compute: the store already holds these rows.")
         else:
             outlook = Planner(ledger, [*map(forecast, sweeps)], planner.fresh_seed).next_round()
-            placement.prepare(outlook + plan)
-            _announce(outlook or plan, placement, console)
+            placement.prepare(outlook + plan, wait=not dry_run, say=console.print)
+            for chosen, tasks in placement.share(outlook or plan).items():
+                console.print(display.describe(tasks, chosen))
             if any(sweep.goal == "target_se" for sweep in sweeps):
                 console.print("These counts are a forecast: the run goes on to the target.")
         if dry_run:
@@ -66,13 +67,6 @@ def run_study(
     curves = sorted({sweep.baseline.curve for sweep in sweeps})
     marks = ", ".join("?" * len(curves))
     return queries.sql(f"from delta_energy where curve in ({marks})", store, curves)
-
-
-def _announce(plan: list[Task], placement: Placement, console: Console) -> None:
-    for note in placement.notes:
-        console.print(note)
-    for workers, tasks in placement.share(plan).items():
-        console.print(display.describe(tasks, workers))
 
 
 def _compute(

@@ -21,15 +21,17 @@ def rows_for_target(
 ) -> Counter[float]:
     """How many rows of the sweep's measure each delta should have after the next round."""
     deltas = {0.0, *(point.delta for point in sweep.points)}
+    # Where most graphs have no edge at all, it takes more of them to see the spread.
+    pilot = math.ceil(PILOT_ROWS / min(sweep.points[0].n * sweep.points[0].k / 2, 1))
     trusted = {
         each["delta"]: each
         for each in estimates
-        if each["delta_energy_se"] is not None and each["realizations"] >= PILOT_ROWS
+        if each["delta_energy_se"] is not None and each["realizations"] >= pilot
     }
     wanted: Counter[float] = Counter()
     for delta in deltas:
         if delta not in trusted or 0.0 not in trusted:
-            wanted |= Counter({each: PILOT_ROWS for each in (delta, 0.0) if each not in trusted})
+            wanted |= Counter({each: pilot for each in (delta, 0.0) if each not in trusted})
         elif (excess := trusted[delta]["delta_energy_se"] / sweep.amount) > 1:
             if sweep.measure == "precise" and "slope" in trusted[delta]["estimator"]:
                 low, high = sorted((0.0, delta))
@@ -40,7 +42,7 @@ def rows_for_target(
             level = min(rows.get(each, 0) / share for each, share in shares.items())
             growth = min(max(1.03 * excess**2, 1.1), 2 if level < SETTLED_ROWS else 8)
             for each, share in shares.items():
-                wanted[each] = max(wanted[each], math.ceil(share * level * growth), PILOT_ROWS)
+                wanted[each] = max(wanted[each], math.ceil(share * level * growth), pilot)
     return wanted
 
 

@@ -67,11 +67,11 @@ def as_graph(graph: Any) -> Graph:
         graph = _simple(len(index), [(index[i], index[j]) for i, j in graph.edges()])
 
     try:
-        matrix = csr_array(graph, dtype=float, copy=True)
+        matrix = csr_array(graph).astype(float, casting="same_kind")
     except (TypeError, ValueError) as error:
         raise InputError(
             f"A {type(graph).__name__} is not a graph. "
-            "Pass an adjacency matrix, or a networkx or igraph graph."
+            "Pass a real adjacency matrix, or a networkx or igraph graph."
         ) from error
     matrix.sum_duplicates()
     matrix.eliminate_zeros()

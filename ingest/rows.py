@@ -17,6 +17,8 @@ def replay(row: Mapping[str, Any], store: StorePath = DEFAULT_PATH) -> Graph:
 
     A built-in model's graph follows from the row's key alone, so `store` is not read for it.
     """
+    if not isinstance(row, Mapping):
+        raise InputError("replay takes one row with its column names: frame.row(0, named=True).")
     if row.get("source", SAMPLED) != SAMPLED:
         raise InputError("This row was imported, so its graph cannot be rebuilt.")
     if missing := [name for name in KEY if row.get(name) is None]:

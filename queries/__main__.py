@@ -38,12 +38,13 @@ def main(
     """
     with exit_with_message():
         if format is None:
-            format = out.suffix[1:] if out and out.suffix[1:] in FORMATS else "table"
+            ending = out.suffix[1:].lower() if out else ""
+            format = "table" if ending in ("", "txt") else ending
         if format not in FORMATS:
             raise unknown("format", format, FORMATS)
         if format == "parquet" and out is None and sys.stdout.isatty():
             raise InputError("Parquet is binary. Add --out FILE, or redirect the output.")
-        if text is None:
+        if text is None or not text.strip():
             Store.open(store)
             for name, description in catalog.descriptions().items():
                 print(f"{name:<18} {description.rstrip('.')}")
@@ -63,6 +64,8 @@ def _write(result: duckdb.DuckDBPyRelation, format: str, out: Path | None) -> No
         else:
             target = duckdb.ConstantExpression(str(path))
             result.query("_result", f"copy _result to {target} ({COPY_OPTIONS[format]})")
+        if out:
+            out.parent.mkdir(parents=True, exist_ok=True)
         with path.open("rb") as source, out.open("wb") if out else sys.stdout.buffer as sink:
             shutil.copyfileobj(source, sink)
 

@@ -20,10 +20,8 @@ def main(
 ) -> None:
     """Draw the store's results as one HTML file that works offline."""
     with exit_with_message():
-        if out.is_dir():
-            raise InputError(
-                f"{out} is a folder. Name a file, such as --out {out / 'report.html'}."
-            )
+        if out.is_dir() or out.suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"The report is HTML, and {out} is not. Use, say, --out report.html.")
         html = page(store)
         out.parent.mkdir(parents=True, exist_ok=True)
         out.write_text(html, encoding="utf-8")

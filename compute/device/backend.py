@@ -47,6 +47,10 @@ class Backend(ABC):
     def compiled(self, function: Callable[..., Any], constants: int) -> Callable[..., Any]:
         """The function made fast. Its first arguments are constants, and the rest tensors."""
 
+    def padded(self, graphs: int) -> int:
+        """The batch size to use for this many graphs."""
+        return graphs
+
     @abstractmethod
     def free_gpu_bytes(self) -> int: ...
 
@@ -70,14 +74,20 @@ def require_installed(name: str) -> None:
 @cache
 def load(name: str) -> Backend:
     require_installed(name)
-    backend: Backend = getattr(import_module(f"compute.device.on_{name}"), LIBRARIES[name])()
-    # An environment variable can force TF32 whatever the library is told, so try a product.
-    with backend.exact():
-        fine = np.float32(1 + 2**-20)
-        product = backend.put(np.full((256, 256), fine)) @ backend.put(np.eye(256, dtype="float32"))
-        if (backend.get(product) != fine).any():
-            raise InputError(
-                f"{name} rounds float32 products to fewer bits here, which would bias the results. "
-                "Unset NVIDIA_TF32_OVERRIDE and TORCH_ALLOW_TF32_CUBLAS_OVERRIDE."
-            )
+    fine, unit = np.full((256, 256), 1 + 2**-20, np.float32), np.eye(256, dtype=np.float32)
+    try:
+        backend: Backend = getattr(import_module(f"compute.device.on_{name}"), LIBRARIES[name])()
+        with backend.exact():
+            product = backend.get(backend.put(fine) @ backend.put(unit))
+    except Exception as error:  # a mismatched driver or library fails in many ways
+        raise InputError(
+            f"{name} could not start its device: {error!r}. "
+            "Install a build that suits your driver, or use --backend cpu."
+        ) from None
+    # An environment variable can force TF32 whatever the library is told.
+    if (product != fine).any():
+        raise InputError(
+            f"{name} rounds float32 products to fewer bits here, which would bias the results. "
+            "Unset NVIDIA_TF32_OVERRIDE and TORCH_ALLOW_TF32_CUBLAS_OVERRIDE."
+        )
     return backend

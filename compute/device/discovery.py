@@ -4,12 +4,14 @@ import ctypes
 import os
 import sys
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
 from compute import machine
 from compute.device.backend import LIBRARIES, installed
 from compute.device.pipeline import pipeline
+from store.errors import InputError
 
 BACKENDS = ("auto", "cpu", *LIBRARIES)
 
@@ -47,8 +49,11 @@ def resolve(backend: str) -> str:
     """What `auto` means in this process."""
     if backend != "auto":
         return backend
-    candidates = filter(installed, LIBRARIES) if visible_gpus() else ()
-    return next((name for name in candidates if pipeline(name).backend.gpu), "cpu")
+    for name in filter(installed, LIBRARIES) if visible_gpus() else ():
+        with suppress(InputError):  # `survey` then gives advice
+            if pipeline(name).backend.gpu:
+                return name
+    return "cpu"
 
 
 def survey(backend: str) -> Site:

@@ -44,6 +44,11 @@ class JaxBackend(Backend):
     def compiled(self, function: Callable[..., Any], constants: int) -> Callable[..., Any]:
         return _jit(function, constants)
 
+    def padded(self, graphs: int) -> int:
+        """Each shape is compiled, so allow two to an octave."""
+        step = max(1 << (graphs - 1).bit_length() >> 2, 1)
+        return -(-graphs // step) * step
+
     def free_gpu_bytes(self) -> int:
         # JAX's simplest allocator keeps no statistics. Guess low; a batch is halved if need be.
         stats = self._device.memory_stats() or {}

@@ -46,7 +46,6 @@ class TorchBackend(Backend):
         return torch.cuda.mem_get_info()[0] + cached
 
     def failure(self, error: Exception) -> type[Exception] | None:
-        text = str(error)
-        if isinstance(error, torch.OutOfMemoryError) or "ALLOC_FAILED" in text:
+        if "out of memory" in str(error).lower() or "ALLOC_FAILED" in str(error):
             return MemoryError
         return np.linalg.LinAlgError if isinstance(error, torch.linalg.LinAlgError) else None

@@ -46,6 +46,7 @@ class Pipeline:
         self._sizes: dict[int, int] = {}  # graphs in a batch, by the bytes of one
 
     def run(self, tasks: list[Task], run: str) -> pa.Table:
+        self._sizes.clear()  # a shortage of memory may have passed
         pieces = [
             piece
             for task in tasks
@@ -55,7 +56,7 @@ class Pipeline:
             return pa.concat_tables(threads.map(lambda task: self._run_batch(task, run), pieces))
 
     def batch_size(self, task: Task, precision: str) -> int:
-        """A power of two, or 0 if not even one graph fits."""
+        """0 if not even one graph fits."""
         each = graph_bytes(task, precision)
         entries = GPU_ENTRIES if self.backend.gpu else CPU_ENTRIES
         most = min(max(entries // task.point.n**2, 1), MOST_GRAPHS, self.free_bytes // each)
@@ -87,9 +88,8 @@ class Pipeline:
     ) -> list[batch.Solution | None]:
         solutions: list[batch.Solution | None] = []
         while (rest := graphs[len(solutions) :]) and (most := self.batch_size(task, precision)):
-            # Powers of two keep the number of compiled shapes small.
             chunk = rest[:most]
-            size = 1 << (len(chunk) - 1).bit_length()
+            size = self.backend.padded(len(chunk))
             packed = batch.pack(task.point, chunk, size)
             try:
                 with self._lock:
@@ -98,8 +98,7 @@ class Pipeline:
                     self.busy_seconds += time.perf_counter() - start
             except Exception as error:
                 if (failure := self.backend.failure(error)) is MemoryError:
-                    key = graph_bytes(task, precision)
-                    self._sizes[key] = min(self._sizes[key], size // 2)
+                    self._sizes[graph_bytes(task, precision)] = size // 2
                 elif failure is np.linalg.LinAlgError:
                     solutions += [None] * len(chunk)
                 else:

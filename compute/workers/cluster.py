@@ -29,12 +29,11 @@ class Cluster(Workers):
         self._threads, self._counted = 0, -math.inf
         self.backend = backend  # each worker settles `auto` for itself
         self.site = Site(backend, "a Dask cluster", host_bytes=math.inf)
-        try:
-            if self.count():
-                self.site = self.result(self.submit(survey, backend))
-        except BaseException:
-            self.close()
-            raise
+
+    def survey(self) -> None:
+        """Learn what a worker has, waiting for one to join if need be."""
+        self.site = self.result(self.submit(survey, self.backend))
+        self._counted = -math.inf
 
     def count(self) -> int:
         if time.monotonic() - self._counted > CENSUS_SECONDS and self._client.status == "running":

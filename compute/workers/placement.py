@@ -1,5 +1,6 @@
 """Choose the workers for a run, and which tasks each kind gets."""
 
+from collections.abc import Callable
 from typing import Any
 
 from compute import machine, values
@@ -34,16 +35,19 @@ class Placement:
         self._cluster: Workers | None = None
         self._devices: Workers | None = None
         self._cores: Workers = Cores(1)
-        self.notes: list[str] = []
 
-    def prepare(self, plan: list[Task]) -> None:
-        """Find workers for a plan like this one, or refuse it."""
+    def prepare(self, plan: list[Task], wait: bool, say: Callable[[str], None]) -> None:
+        """Find workers for a plan like this one, or refuse it. `wait` is for an empty cluster."""
         largest = max((task.point for task in plan), key=lambda p: machine.worker_bytes(p.n, p.k))
         if self._scheduler is not None:
             from compute.workers.cluster import Cluster  # Dask is optional
 
-            self._cluster = Cluster(self._scheduler, self._backend)
-            site = self._cluster.site
+            self._cluster = cluster = Cluster(self._scheduler, self._backend)
+            if wait and not cluster.count():
+                say("Waiting for a worker to join the cluster.")
+            if wait or cluster.count():
+                cluster.survey()
+            site = cluster.site
             machine.require_room(largest.n, largest.k, site.host_bytes)
         else:
             site = self._cores.site
@@ -55,9 +59,10 @@ class Placement:
             self._cores = Cores(min(self._count or machine.usable_cores(), useful))
             site = self._find_devices(self._count and min(self._count, useful))
 
-        self.notes = [site.advice] if site.advice else []
+        if site.advice:
+            say(site.advice)
         if site.device_bytes and not all(fits(task, site.device_bytes) for task in plan):
-            self.notes.append("Graphs too large for the device's memory run on the CPU cores.")
+            say("Graphs too large for the device's memory run on the CPU cores.")
 
     def _find_devices(self, count: int | None) -> Site:
         hopeful = self._backend == "auto" and visible_gpus() and any(map(installed, LIBRARIES))

@@ -20,7 +20,12 @@ solved as (
 select
     * exclude (fit),
     fit.used - 1 as controls,
-    nullif(graphs - fit.used, 0) as dof,
+    -- Random graphs that all came out alike, as very sparse ones can, say nothing of the error.
+    if(
+        plain_spread = 0 and model = 'ppm' and bulk_radius(n, k, delta) > 0,
+        null,
+        nullif(graphs - fit.used, 0)
+    ) as dof,
     -fit.m[3][1] as leverage,
     -fit.m[1][3] as energy,
     if(has_slope, -fit.m[2][2], null) as slope,

@@ -59,6 +59,17 @@ def test_a_client_serves_and_stays_open(dask, tmp_path):
     assert queries.sql("select distinct backend from realizations", tmp_path).rows() == [("torch",)]
 
 
+def test_a_run_waits_for_its_first_worker(start, root, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(root))
+    with loopback(workers=0) as empty:
+        process = start(*COMMAND, "--realizations", 3, "--scheduler", empty.address)
+        assert "Waiting for a worker" in process.stderr.readline()
+        local = "--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"
+        start("-m", "dask", "worker", empty.address, "--nthreads=1", "--no-nanny", *local)
+        assert process.wait(timeout=120) == 0
+    assert queries.sql("select workers, graphs from runs", tmp_path / "results").rows() == [(1, 6)]
+
+
 def test_a_lost_scheduler_ends_the_run_with_its_rows_kept(dask, start, wait_for, tmp_path):
     process = start(*COMMAND, "--realizations", 10**6, "--scheduler", dask.address)
     wait_for(lambda: list(tmp_path.glob("results/realizations/part=ppm*/*.parquet")))

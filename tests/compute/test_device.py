@@ -116,18 +116,20 @@ def test_a_curve_shares_one_shape():
 
 def test_a_batch_is_halved_until_it_fits(pipeline, monkeypatch):
     solve, tried = batch.solve, []
-    error = {"jax": RuntimeError, "torch": pytest.importorskip("torch").OutOfMemoryError}
 
     def cramped(backend, task, packed, precision):
         tried.append(packed.shape[1])
         if packed.shape[1] > 8:
-            raise error[backend.name]("RESOURCE_EXHAUSTED: Out of memory")
+            raise RuntimeError("CUDA error: out of memory")
         return solve(backend, task, packed, precision)
 
     monkeypatch.setattr(batch, "solve", cramped)
     task = task_of(graphs=32)
     assert_agrees(task, pipeline.run([task], "run"))
     assert tried[:6] == [32, 16, 8, 8, 8, 8]
+    tried.clear()
+    pipeline.run([task], "run")
+    assert tried[0] == 32  # the shortage might have passed
 
 
 def test_batches_follow_the_free_memory(pipeline):
@@ -172,6 +174,13 @@ def test_a_whole_run_gives_the_cpu_paths_store(pipeline, computed, tmp_path):
     ):
         ours, theirs = (queries.sql(text, store).to_numpy() for store in (tmp_path, computed))
         assert ours == pytest.approx(theirs, abs=tolerance)
+
+
+def test_a_back_end_that_cannot_start_gets_one_line(python, monkeypatch):
+    pytest.importorskip("jax")
+    monkeypatch.setenv("JAX_PLATFORMS", "nonesuch")
+    options = "--n=20", "--k=2", "--delta=1", "--backend=jax"
+    assert "could not start" in python("-m", "compute.run", "ppm", *options, status=2).stderr
 
 
 class TestChoosing:

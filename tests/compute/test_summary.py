@@ -108,6 +108,7 @@ def test_every_kind_of_graph_gives_one_summary():
     ("graph", "message"),
     [
         ("karate", "not a graph"),
+        (np.array([[0, 1j], [-1j, 0]]), "real adjacency"),
         (np.ones((2, 3)), "square"),
         (np.triu(np.ones((3, 3))), "not symmetric"),
         (np.full((2, 2), np.nan), "non-finite"),

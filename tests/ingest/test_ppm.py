@@ -91,7 +91,11 @@ def test_a_curve_has_one_spelling():
 
 @pytest.mark.parametrize(
     ("row", "message"),
-    [(KEY | {"seed": None}, "lacks seed"), (KEY | {"source": "a.csv"}, "imported")],
+    [
+        ((1, 2), "named=True"),
+        (KEY | {"seed": None}, "lacks seed"),
+        (KEY | {"source": "a.csv"}, "imported"),
+    ],
 )
 def test_replay_says_why_it_cannot(row, message):
     with pytest.raises(InputError, match=message):

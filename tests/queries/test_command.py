@@ -30,6 +30,7 @@ def test_standard_output(python, computed):
         (["from delta_enrgy"], "The views are"),
         (["select nonsense from points"], "nonsense"),
         (["from points", "--format", "xls"], "Valid: table, csv"),
+        (["from points", "--out", "x.tsv"], "Unknown format 'tsv'"),
         (["from points", "--store", "missing"], "no store at"),
     ],
 )

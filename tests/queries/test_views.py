@@ -45,6 +45,12 @@ def test_every_view_works_on_one_row_a_point(empty, view):
     assert found["delta_energy_low"].is_null().all()
 
 
+def test_graphs_that_came_out_alike_give_no_error_bar(add, view):
+    for delta in (0, 0.02):
+        add(delta, n=4, k=0.01, energy=[0] * 40)
+    assert view("delta_energy")["delta_energy_se"][1] is None
+
+
 def test_the_plain_estimate(add, view):
     add(0, energy=[1, 2, 3])
     add(2, energy=[5, 9])
