@@ -46,7 +46,8 @@ def loopback(workers: int) -> Iterator[Loopback]:
         scheduler = dask(f"scheduler --port {port}")
         started = [dask(f"worker {address} --nthreads 1 --no-nanny") for _ in range(workers)]
         with distributed.Client(address, timeout=60) as client:
-            client.wait_for_workers(workers, timeout=60)
+            if workers:
+                client.wait_for_workers(workers, timeout=60)
         yield Loopback(address, scheduler, started)
 
 
