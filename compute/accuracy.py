@@ -35,7 +35,8 @@ def choose_accuracy(point: Model, sought_error: float) -> Accuracy:
     # Below k = 5 many eigenvalues are zero, and their rounding errors all add to the energy.
     # Below n = 64 float32 saves no time.
     rounding = ENERGY_BIAS["float32"] * n * math.sqrt(k)
-    single = k >= 5 and n >= 64 and MARGIN * rounding <= sought_error
+    hubs = point.mean_strength > k  # they scale the rounding of every eigenvalue
+    single = k >= 5 and not hubs and n >= 64 and MARGIN * rounding <= sought_error
     precision = "float32" if single else "float64"
 
     # In a nearly bipartite or nearly split graph, the integrand peaks at y = 0.

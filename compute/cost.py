@@ -8,7 +8,10 @@ from ingest.models import Model
 
 
 def seconds_per_graph(task: Task) -> float:
-    n, k = task.point.n, task.point.k
+    n, k = task.point.n, task.point.mean_strength
+    if not task.dense:
+        steps = 8 * n**0.3 * (2 if task.measure == "detection" else 1)
+        return 1e-3 + steps * n * (4 + k) * 6e-10 * max(n / 1e5, 1) ** 0.5
     cube = n**3 / machine.flops() * (1.7 if task.accuracy.precision == "float64" else 1)
     seconds = 8e-4 + 1.5 * cube + 7e-9 * n**2 + 1.5e-8 * n * k
     if task.measure == "precise":
@@ -25,3 +28,7 @@ def noise(point: Model, measure: str) -> float:
     if measure == "precise":
         return 0.03 * (1000 / point.n) ** 0.3
     return 0.5 * math.sqrt(point.k)
+
+
+def worker_bytes(task: Task) -> float:
+    return machine.worker_bytes(task.point.n, task.point.mean_strength, task.dense)

@@ -12,17 +12,21 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 from rich.table import Column, Table
 
-from compute import cost, machine
+from compute import cost
 from compute.tasks import Task
 from compute.workers.base import Workers
 from ingest.models import spell
 
 LOG_SECONDS = 30  # between lines of progress, where there is no terminal to redraw
 
-# The closing table's headings, and the columns of `delta_energy` under them.
-COLUMNS = {
-    "delta": "delta",
-    "graphs": "realizations",
+# The closing table's headings, and the columns of the run's result under them.
+EXTREME_COLUMNS = {
+    "|λ2|": "lambda_2_abs",
+    "se": "lambda_2_abs_se",
+    "modularity λ": "modularity_lambda",
+    "its se": "modularity_lambda_se",
+}
+ENERGY_COLUMNS = {
     "ΔE": "delta_energy",
     "se": "delta_energy_se",
     "plain ΔE": "delta_energy_plain",
@@ -50,7 +54,7 @@ def describe(plan: list[Task], workers: Workers) -> str:
         points = len({task.point for task in tasks})
         lines.append(
             f"{curve}: {graphs_in(tasks):,} graphs at {points} point{'s' * (points > 1)}, "
-            f"measure {measure}, {precisions}"
+            f"measure {measure}{f', {precisions}' * tasks[0].dense}"
         )
     return "\n".join([*lines, _resources(plan, workers)])
 
@@ -63,7 +67,7 @@ def _resources(plan: list[Task], workers: Workers) -> str:
     if site.backend != "cpu":
         where = f"{site.gpu}, {site.device_bytes / 1e9:.0f} GB free" if site.gpu else "no GPU"
         return f"{who} with {site.backend} ({where}). One core would take {duration(work)}."
-    memory = max(machine.worker_bytes(task.point.n, task.point.k) for task in plan)
+    memory = max(map(cost.worker_bytes, plan))
     return (
         f"{who}, memory up to {memory / 1e9:.2f} GB each, estimated time {duration(work / count)}"
     )
@@ -105,14 +109,17 @@ def progress(console: Console, plan: list[Task], label: str) -> Iterator[Meter]:
 
 
 def show_result(result: pl.DataFrame) -> None:
-    """Print rows of `delta_energy`, a table a curve, to two digits of its least error."""
+    """Print a table a curve, to two digits of its least error."""
     console = Console(markup=False, highlight=False)
     for (curve,), rows in result.group_by("curve", maintain_order=True):
-        least = min(filter(None, rows["delta_energy_se"]), default=0.001)
-        places = max(1 - math.floor(math.log10(least)), 0)
-        headings = (Column(heading, justify="right") for heading in COLUMNS)
+        has_energy = rows["energy"].is_not_null().all()
+        columns = ENERGY_COLUMNS if has_energy else EXTREME_COLUMNS
+        least = min(filter(None, rows[columns["se"]]), default=0.001)
+        places = min(max(1 - math.floor(math.log10(least)), 0), 6 if has_energy else 4)
+        shown = {name: column for name, column in columns.items() if rows[column].count()}
+        headings = (Column(heading, justify="right") for heading in ("delta", "graphs", *shown))
         table = Table(*headings, box=box.SIMPLE_HEAD, show_edge=False)
-        for delta, graphs, *values in rows.select(COLUMNS.values()).iter_rows():
+        for delta, graphs, *values in rows.select("delta", "realizations", *shown.values()).rows():
             cells = ("" if value is None else f"{value:.{places}f}" for value in values)
             table.add_row(spell(delta), f"{graphs:,}", *cells)
         console.print(f"\n{curve}")

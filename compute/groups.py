@@ -19,16 +19,31 @@ def strength_columns(graph: Graph) -> dict[str, Any]:
     }
 
 
+def oriented(graph: Graph, vector: Array) -> Array:
+    """With the sign that makes the first group's sum positive, and 0 for an isolated node's noise."""
+    return vector * math.copysign(1, vector[graph.groups[0]].sum()) * (graph.strengths > 0)
+
+
+def overlap(graph: Graph, vector: Array) -> float:
+    one, two = (np.sign(oriented(graph, vector)[group]).sum() for group in graph.groups)
+    return float(abs(one - two) / graph.n)
+
+
+def node_columns(graph: Graph, vector: Array) -> dict[str, Any]:
+    return {
+        "node_labels": np.asarray(graph.labels).astype(str).tolist(),
+        "node_entries": oriented(graph, vector),
+        "node_ds": graph.ds,
+    }
+
+
 def alignment_columns(graph: Graph, mode: Mode) -> dict[str, Any]:
     """The statistics of an eigenvector that is unique up to its sign."""
-    one, two = graph.groups
-    lean = mode.vector[one].sum()
-    v = mode.vector * math.copysign(1, lean)
-    # An isolated node's entry is rounding noise, so it stays unassigned.
-    found = np.sign(v) * (graph.strengths > 0)
+    (one, two), v = graph.groups, oriented(graph, mode.vector)
+    lean = v[one].sum()
     columns: dict[str, Any] = {
         "projections": [float(v[group].sum() / math.sqrt(len(group))) for group in (one, two)],
-        "modularity_overlap": float(abs(found[one].sum() - found[two].sum()) / graph.n),
+        "modularity_overlap": overlap(graph, v),
     }
     first = _correlation(v[one], graph.ds[one], mode.doubt)
     second = _correlation(-v[two], graph.ds[two], mode.doubt)

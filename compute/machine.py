@@ -3,7 +3,7 @@
 Libraries are imported where they are used, so that the device path runs with few installed.
 """
 
-import math
+import bisect
 import platform
 import time
 from functools import cache
@@ -15,7 +15,10 @@ from store.errors import InputError
 
 WORKER_BYTES = 300e6  # the interpreter, the libraries and the compiled kernels
 PAIR_BYTES = 12  # in float64, which any graph may need: the tiles and reflectors, or A² and M
-EDGE_BYTES = 80
+EDGE_BYTES = 64
+NODE_BYTES = 250  # of the sparse solver
+HISTORY_BYTES = 320_000_000  # Lanczos vectors beyond this are not kept, but made again
+MOST_ENTRIES = 2 * 10**9  # of an adjacency matrix, whose indices have 32 bits
 
 # One process a core, so each keeps to one thread.
 ONE_THREAD = dict.fromkeys(
@@ -52,18 +55,24 @@ def usable_memory() -> int:
     return min(limits)
 
 
-def worker_bytes(n: int, k: float) -> float:
-    return WORKER_BYTES + PAIR_BYTES * n**2 + EDGE_BYTES * n * k / 2
+def worker_bytes(n: int, k: float, dense: bool = True) -> float:
+    solver = PAIR_BYTES * n**2 if dense else NODE_BYTES * n + min(HISTORY_BYTES, 3000 * n)
+    return WORKER_BYTES + solver + EDGE_BYTES * n * k / 2
 
 
-def require_room(n: int, k: float, free: float) -> None:
+def require_room(n: int, k: float, free: float, dense: bool = True) -> None:
     """Refuse a graph that not even one worker could hold."""
-    if worker_bytes(n, k) > free:
-        linear, room = EDGE_BYTES * k / 4, max(free - WORKER_BYTES, 0)
-        largest = (math.sqrt(linear**2 + PAIR_BYTES * room) - linear) / PAIR_BYTES
+
+    def too_large(size: int) -> bool:
+        return worker_bytes(size, k, dense) > free or size * max(k, 1) > MOST_ENTRIES
+
+    if too_large(n):
+        largest = 2 * (bisect.bisect(range(0, min(n, 2**31), 2), False, key=too_large) - 1)
         raise InputError(
-            f"n = {n} needs {worker_bytes(n, k) / 1e9:,.1f} GB for its dense matrix, and "
-            f"{free / 1e9:.1f} GB of memory is free. Use n from 4 to {int(largest) // 2 * 2}."
+            f"n = {n} needs {worker_bytes(n, k, dense) / 1e9:,.1f} GB, and {free / 1e9:.1f} GB of "
+            f"memory is free. Use n from 4 to {largest}{', or --measure extremes' * dense}."
+            if worker_bytes(n, k, dense) > free
+            else f"n = {n} gives more than a billion edges. Use n from 4 to {largest}."
         )
 
 

@@ -1,13 +1,16 @@
 """What each measure adds to a sampled graph's summary."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from compute.accuracy import Accuracy
 from compute.degree_controls import DegreeControls
+from compute.extremes import bethe_hessian_vector, extremes
+from compute.groups import overlap
 from compute.resolvent import Resolvents, resolvents
-from compute.summary import Row, spectral_columns
+from compute.summary import Row, extreme_columns, spectral_columns
 from ingest.graph import Graph
+from ingest.models import Model
 from ingest.models.ppm import PlantedPartition
 
 # The views use only the first few controls when rows are few, so the most useful come first.
@@ -29,14 +32,29 @@ RESOLVENT_SET = (
 class Measurer:
     """Measures the graphs of one point."""
 
-    def __init__(self, point: PlantedPartition, accuracy: Accuracy) -> None:
+    def __init__(self, point: Model, accuracy: Accuracy) -> None:
         self._point, self._accuracy = point, accuracy
-        self._degrees = DegreeControls(point)
+
+    @cached_property
+    def _degrees(self) -> DegreeControls:
+        assert isinstance(self._point, PlantedPartition)
+        return DegreeControls(self._point)
+
+    def extremes(self, graph: Graph, _: str) -> Row:
+        """The sparse solver chooses its own precision."""
+        found = extremes(graph)
+        return extreme_columns(graph, found.precision, found.values, found.mode)
+
+    def detection(self, graph: Graph, precision: str) -> Row:
+        row, vector = self.extremes(graph, precision), bethe_hessian_vector(graph)
+        return row | {"bethe_hessian_overlap": None if vector is None else overlap(graph, vector)}
 
     def energy(self, graph: Graph, precision: str) -> Row:
-        return spectral_columns(graph, precision, self._point.k) | self.controls(graph, None)
+        row = spectral_columns(graph, precision, self._point.mean_strength)
+        return row | self.controls(graph, None) if has_controls(self._point) else row
 
     def precise(self, graph: Graph, precision: str) -> Row:
+        assert isinstance(self._point, PlantedPartition)
         row = spectral_columns(graph, precision, self._point.k)
         rule = self._accuracy.rule
         found = resolvents(self._point, graph.adjacency, row["lambda_1"], rule, precision)
@@ -64,6 +82,21 @@ class Measurer:
 measurer = lru_cache(maxsize=256)(Measurer)
 
 MEASURES: dict[str, Callable[[Measurer, Graph, str], Row]] = {
+    "extremes": Measurer.extremes,
+    "detection": Measurer.detection,
     "energy": Measurer.energy,
     "precise": Measurer.precise,
 }
+DENSE_MEASURES = ("energy", "precise")
+
+
+def has_controls(point: Model) -> bool:
+    """The controls and the slope need independent edges."""
+    return isinstance(point, PlantedPartition)
+
+
+def default_measure(point: Model) -> str:
+    """The fullest that takes no more than a few minutes a graph, or is of use without controls."""
+    if has_controls(point):
+        return "precise" if point.n <= 10_000 else "extremes"
+    return "energy" if point.n <= 4096 else "extremes"

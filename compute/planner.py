@@ -28,14 +28,10 @@ class Planner:
 
     def next_round(self) -> list[Task]:
         """Spans of rows still to compute; none when every goal is met."""
-        curves = {sweep.baseline.curve for sweep in self.sweeps}
+        curves = {sweep.curve for sweep in self.sweeps}
         holdings = {curve: self.ledger.holdings(curve) for curve in curves}
         # Planned rows count as held, so that sweeps which share a point do not both compute it.
-        return [
-            task
-            for sweep in self.sweeps
-            for task in self._plan(sweep, holdings[sweep.baseline.curve])
-        ]
+        return [task for sweep in self.sweeps for task in self._plan(sweep, holdings[sweep.curve])]
 
     def _plan(self, sweep: Sweep, holdings: Holdings) -> Iterator[Task]:
         seed = self.fresh_seed if sweep.seed is None else sweep.seed
@@ -47,7 +43,7 @@ class Planner:
         if sweep.goal == "target_se":
             wanted = rows_for_target(sweep, rows, self._estimates(sweep))
 
-        for point in dict.fromkeys((sweep.baseline, *sweep.points)):
+        for point in dict.fromkeys((*sweep.baselines, *sweep.points)):
             stream = Stream(point.delta, sweep.measure, SAMPLED, seed)
             held, have = holdings.get(stream, []), rows[point.delta]
             if wanted is not None:
@@ -70,7 +66,7 @@ class Planner:
         if not store.exists():
             return []
         text = "from delta_energy where curve = ?"
-        return [*queries.sql(text, store.root, [sweep.baseline.curve]).to_dicts()]
+        return [*queries.sql(text, store.root, [sweep.curve]).to_dicts()]
 
 
 def _first_free(held: list[range], count: int) -> list[range]:

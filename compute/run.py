@@ -19,17 +19,25 @@ def _option(text: str, metavar: str) -> Any:
 
 
 Text = str | None
+Switch = bool | None
 
 
 @app.command()
 def main(
-    what: Annotated[Text, typer.Argument(metavar="[ppm | study]", show_default=False)] = None,
+    what: Annotated[
+        Text, typer.Argument(metavar="[ppm | regular | powerlaw | study]", show_default=False)
+    ] = None,
     name: Annotated[Text, typer.Argument(metavar="[NAME | FILE.toml]", show_default=False)] = None,
     n: Annotated[Text, _option("Nodes in all; even.", "VALUES")] = None,
     k: Annotated[Text, _option("Mean degree.", "VALUES")] = None,
     delta: Annotated[Text, _option("k_aa - k_ab, from -2k to 2k.", "VALUES")] = None,
     k_ab: Annotated[Text, _option("In place of --delta: k_ab, from 0 to 2k.", "VALUES")] = None,
-    measure: Annotated[Text, _option("precise (the default) or energy.", "NAME")] = None,
+    c_in: Annotated[Text, _option("In place of --delta: inside degree.", "VALUES")] = None,
+    c_out: Annotated[Text, _option("In place of --delta: outside degree.", "VALUES")] = None,
+    gamma: Annotated[Text, _option("powerlaw: the exponent.", "VALUES")] = None,
+    cutoff: Annotated[Switch, _option("powerlaw: keep s_max² < Σs (the default).", "")] = None,
+    fixed_s: Annotated[Switch, _option("powerlaw: hold s fixed along a curve.", "")] = None,
+    measure: Annotated[Text, _option("extremes, detection, energy or precise.", "NAME")] = None,
     realizations: Annotated[Text, _option("Append until each point has N rows (100).", "N")] = None,
     add: Annotated[Text, _option("Append N more rows to each point.", "N")] = None,
     target_se: Annotated[Text, _option("Append until ΔE's standard error is ≤ X.", "X")] = None,
@@ -50,6 +58,7 @@ def main(
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a batch system's Ctrl-C
     settings: dict[str, Any] = {"n": n, "k": k, "delta": delta, "k_ab": k_ab, "measure": measure}
     settings |= {"realizations": realizations, "add": add, "target_se": target_se, "seed": seed}
+    settings |= {"c_in": c_in, "c_out": c_out, "gamma": gamma, "cutoff": cutoff, "fixed_s": fixed_s}
     command = shlex.join(["python", "-m", "compute.run", *sys.argv[1:]])
     with exit_with_message():
         try:
@@ -92,7 +101,8 @@ def _conclude(result: Any, store: str) -> None:
     show_result(result)
     where = "" if store == DEFAULT_PATH else f" --store {shlex.quote(store)}"
     print(f"\nNext, draw it: python -m reports{where} --out report.html")
-    print(f'or query it:   python -m queries{where} "from delta_energy"')
+    view = "delta_energy" if result["energy"].count() else "thresholds"
+    print(f'or query it:   python -m queries{where} "from {view}"')
 
 
 if __name__ == "__main__":

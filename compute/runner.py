@@ -21,6 +21,19 @@ from store.commit import create
 from store.layout import StorePath
 from store.ledger import Ledger
 
+RESULT = """
+    select
+        curve, l.model, l.n, l.k, l.gamma, delta, l.realizations,
+        e.* exclude (curve, model, n, k, gamma, delta, realizations),
+        lambda_2_abs, lambda_2_abs_se, modularity_lambda, modularity_lambda_se
+    from (from second_eigenvalue where curve in $1) as l
+    left join (from delta_energy where curve in $1) as e using (curve, delta)
+    left join (
+        select curve, delta, modularity_lambda, modularity_lambda_se from modularity where curve in $1
+    ) using (curve, delta)
+    order by l.model, l.n, l.k, curve, delta
+"""
+
 
 def run_study(
     study: str | os.PathLike[str] = "quickstart",
@@ -34,7 +47,9 @@ def run_study(
     command: str | None = None,
     **settings: Any,
 ) -> pl.DataFrame:
-    """Do what `python -m compute.run` does, and return `delta_energy` for the study's curves.
+    """Do what `python -m compute.run` does, and return a row for each point of its curves.
+
+    The columns are those of `delta_energy`, with `lambda_2_abs` and `modularity_lambda`.
 
     `study` is a model's name, a bundled study's name or a TOML file. `settings` are the command's
     options, such as `n=1000, k=[5, 10], delta="0:8:2", target_se=0.01`, and override a study's own.
@@ -64,9 +79,7 @@ def run_study(
             call = f"run_study({os.fspath(study)!r}, **{settings!r})"
             _compute(planner, plan, placement, command or call, console)
 
-    curves = sorted({sweep.baseline.curve for sweep in sweeps})
-    marks = ", ".join("?" * len(curves))
-    return queries.sql(f"from delta_energy where curve in ({marks})", store, curves)
+    return queries.sql(RESULT, store, [sorted({sweep.curve for sweep in sweeps})])
 
 
 def _compute(

@@ -83,8 +83,9 @@ class Spectrum:
         d[0] -= s @ s / s.sum()
         top, second = tridiagonal.eigenvalues(d, self._e, [n - 1, n - 2], digits=14)
         bound = tridiagonal.spectral_bound(self._d, self._e)
-        y = tridiagonal.top_eigenvector(d / bound, self._e / bound, top / bound + 1e-13)
-        vector = self._reduction.restore(y / np.linalg.norm(y))
+        if not tridiagonal.spectral_bound(d, self._e):
+            return Mode(0.0, np.zeros(n), 1.0)
+        vector = self._reduction.restore(tridiagonal.unit_top_eigenvector(d, self._e, top, 14))
         # The usual perturbation bound: the matrix's error over the gap.
         error = max(self._rounding, 1e-12) * bound
         return Mode(float(top), vector, error / max(top - second, error))

@@ -15,6 +15,7 @@ Row = dict[str, Any]
 
 # An eigenvector less certain than this is redone in float64, and then taken to be not unique.
 MAX_DOUBT = 1e-3
+VECTOR = "vector"  # a key of a row in the making, and not a column
 SURELY_FITS = 2000  # nodes; asking for the free memory would take longer than a small graph does
 
 
@@ -38,6 +39,7 @@ def summarize(graph: Any) -> Row:
     if graph.n > SURELY_FITS:
         machine.require_room(graph.n, graph.adjacency.nnz / graph.n, machine.usable_memory())
     row = spectral_columns(graph, "float64", float(graph.strengths.mean()))
+    row.pop(VECTOR, None)
     return {**dict.fromkeys(("modularity_lambda", "ds_correlation")), **row}
 
 
@@ -52,34 +54,42 @@ def spectral_columns(graph: Graph, precision: str, k: float) -> Row:
 
 
 def columns(graph: Graph, spectrum: Solved, mode: Mode | None, k: float) -> Row:
-    """A solved graph's columns, with the histogram's range set by the mean degree k."""
-    strengths, reach = graph.strengths, histogram_reach(k)
-    energy, precision = spectrum.energy(), spectrum.precision
-    lambda_1, lambda_2, lambda_min = spectrum.extremes()
+    """A solved graph's columns, with the histogram's range set by the mean strength k."""
+    reach, energy, precision = histogram_reach(k), spectrum.energy(), spectrum.precision
+    return extreme_columns(graph, precision, spectrum.extremes(), mode) | {
+        "energy": energy,
+        "energy_method": "exact",
+        "energy_error": 10 * ENERGY_BIAS[precision] * energy,
+        "energy_bias": ENERGY_BIAS[precision] * energy,
+        "histogram": spectrum.histogram(reach).tolist(),
+        "histogram_low": -reach,
+        "histogram_high": reach,
+    }
+
+
+def extreme_columns(
+    graph: Graph, precision: str, extremes: tuple[float, float, float], mode: Mode | None
+) -> Row:
+    """The columns that need no dense matrix, and under VECTOR the eigenvector, if it is unique."""
+    strengths, (lambda_1, lambda_2, lambda_min) = graph.strengths, extremes
     row: Row = {
         "precision": precision,
         "edges": graph.edges,
         "strength_mean": float(strengths.mean()),
         "strength_mean_square": float(strengths @ strengths / graph.n),
         "strength_max": float(strengths.max()),
-        "energy": energy,
-        "energy_method": "exact",
-        "energy_error": 10 * ENERGY_BIAS[precision] * energy,
-        "energy_bias": ENERGY_BIAS[precision] * energy,
         "lambda_1": lambda_1,
         "lambda_2": lambda_2,
         "lambda_min": lambda_min,
         "lambda_2_abs": max(lambda_2, -lambda_min),
-        "histogram": spectrum.histogram(reach).tolist(),
-        "histogram_low": -reach,
-        "histogram_high": reach,
     }
     if len(graph.groups) == 2:
         row |= strength_columns(graph)
     if mode is not None:
         row["modularity_lambda"] = mode.value
         if mode.doubt <= MAX_DOUBT:
-            row["participation"] = float(1 / (graph.n * np.sum(mode.vector**4)))
+            row[VECTOR] = mode.vector
+            row["participation"] = float(1 / (graph.n * np.sum(np.square(mode.vector**2))))
             if len(graph.groups) == 2:
                 row |= alignment_columns(graph, mode)
     return row

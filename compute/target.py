@@ -50,6 +50,6 @@ def forecast(sweep: Sweep) -> Sweep:
     """A target restated as the rows it will roughly take, for showing a plan."""
     if sweep.goal != "target_se":
         return sweep
-    rows = (cost.noise(sweep.baseline, sweep.measure) / sweep.amount) ** 2
+    rows = (cost.noise(sweep.points[0], sweep.measure) / sweep.amount) ** 2
     amount = math.ceil(min(max(rows, PILOT_ROWS), MAX_ROWS))
     return replace(sweep, goal="realizations", amount=amount, seed=None)

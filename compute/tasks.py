@@ -8,21 +8,28 @@ import numpy as np
 import pyarrow as pa
 
 from compute.accuracy import Accuracy
-from compute.measures import MEASURES, measurer
-from compute.summary import Row
-from ingest.models import spell
-from ingest.models.ppm import PlantedPartition
+from compute.groups import node_columns
+from compute.measures import DENSE_MEASURES, MEASURES, measurer
+from compute.summary import VECTOR, Row
+from ingest.graph import Graph
+from ingest.models import Model, spell
 from store.errors import RunError
 from store.schema import REALIZATIONS, SAMPLED
+
+MOST_KEPT_NODES = 20_000
 
 
 @dataclass(frozen=True)
 class Task:
-    point: PlantedPartition
+    point: Model
     measure: str
     seed: int
     realizations: range
     accuracy: Accuracy
+
+    @property
+    def dense(self) -> bool:
+        return self.measure in DENSE_MEASURES
 
     def split(self, size: int) -> Iterator["Task"]:
         for start in range(0, len(self.realizations), size):
@@ -41,6 +48,7 @@ def table(task: Task, run: str, rows: list[Row]) -> pa.Table:
         "model": point.name,
         "n": point.n,
         "k": point.k,
+        "gamma": getattr(point, "gamma", None),
         "delta": point.delta,
         "measure": task.measure,
         "source": SAMPLED,
@@ -52,10 +60,14 @@ def table(task: Task, run: str, rows: list[Row]) -> pa.Table:
     return pa.Table.from_pylist(keyed, REALIZATIONS)
 
 
-def require_finite(row: Row) -> Row:
-    if not all(map(math.isfinite, [row["energy"], row.get("energy_slope", 0), *row["controls"]])):
+def finish(row: Row, graph: Graph, realization: int) -> Row:
+    """Check a row, and keep its nodes if it is a stream's first and not too large."""
+    numbers = [value for value in row.values() if isinstance(value, float)]
+    if not all(map(math.isfinite, numbers + row.get("controls", []))):
         raise np.linalg.LinAlgError("a result is not finite")
-    return row
+    vector = row.pop(VECTOR, None)
+    keep = vector is not None and realization == 0 and graph.n <= MOST_KEPT_NODES
+    return row | node_columns(graph, vector) if keep else row
 
 
 def solve_on_cpu(task: Task, realization: int) -> Row:
@@ -65,7 +77,7 @@ def solve_on_cpu(task: Task, realization: int) -> Row:
     for precision in dict.fromkeys((task.accuracy.precision, "float64")):
         try:
             row = MEASURES[task.measure](measurer(point, task.accuracy), graph, precision)
-            return require_finite(row) | {"backend": "cpu"}
+            return finish(row, graph, realization) | {"backend": "cpu"}
         except np.linalg.LinAlgError as error:
             cause = str(error)
     raise RunError(

@@ -48,6 +48,13 @@ def numbers(name: str, given: object) -> list[Decimal]:
     return list(values)
 
 
+def require_few_points(count: int) -> None:
+    if count > MAX_POINTS:
+        raise InputError(
+            f"The sweep has {count:,} points, and the limit is {MAX_POINTS:,}. Split it."
+        )
+
+
 def _span(name: str, text: str) -> list[Decimal]:
     if text.count(":") != 2:
         raise InputError(f"{name} = {text} is not a range. Write start:stop:step, such as 0:8:2.")

@@ -27,6 +27,15 @@ class Graph:
         indptr, indices = _neighbour_lists(n, edges)
         return cls(csr_array((np.ones(len(indices)), indices, indptr), shape=(n, n)), labels)
 
+    @classmethod
+    def from_multiedges(
+        cls, n: int, edges: NDArray[np.int32], half_loops: NDArray[np.int32], labels: NDArray[Any]
+    ) -> "Graph":
+        """Repeated edges add up. A loop adds 2 to the diagonal, and a half loop 1."""
+        indptr, indices = _neighbour_lists(n, edges)
+        indptr, indices, weights = _count_repeats(indptr, indices, half_loops)
+        return cls(csr_array((weights, indices, indptr), shape=(n, n)), labels)
+
     @property
     def n(self) -> int:
         return self.adjacency.shape[0]
@@ -109,3 +118,28 @@ def _neighbour_lists(n: int, edges: NDArray[np.int32]) -> tuple[NDArray[Any], ND
         cursor[i + 1] += 1
         cursor[j + 1] += 1
     return cursor[:-1], indices
+
+
+@jit()
+def _count_repeats(
+    indptr: NDArray[Any], indices: NDArray[Any], half_loops: NDArray[np.int32]
+) -> tuple[NDArray[Any], ...]:
+    n, room = len(indptr) - 1, len(indices) + len(half_loops)
+    starts, columns, weights = (
+        np.zeros(n + 1, np.int32),
+        np.empty(room + 1, np.int32),
+        np.empty(room),
+    )
+    counts, end = np.zeros(n, np.int32), 0
+    for i in range(n):
+        for j in half_loops:
+            if j == i:
+                columns[end], counts[i], end = i, 1, end + 1
+        for j in indices[indptr[i] : indptr[i + 1]]:
+            columns[end] = j  # kept only if it is new, with no branch to mispredict
+            end += counts[j] == 0
+            counts[j] += 1
+        for at in range(starts[i], end):
+            weights[at], counts[columns[at]] = counts[columns[at]], 0
+        starts[i + 1] = end
+    return starts, columns[:end], weights[:end]

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 TEXT, INTEGER, REAL = pa.string(), pa.int64(), pa.float64()
 REALS = pa.list_(pa.field("element", REAL))
+TEXTS = pa.list_(pa.field("element", TEXT))
 
 
 def _required(name: str, kind: pa.DataType) -> pa.Field:
@@ -66,6 +67,11 @@ REALIZATIONS = pa.schema(
         ("modularity_overlap", REAL),
         ("bethe_hessian_overlap", REAL),
         ("bethe_hessian_groups", INTEGER),
+        # Its nodes, for the few graphs that keep them; each list has one entry a node
+        ("node_names", TEXTS),
+        ("node_labels", TEXTS),
+        ("node_entries", REALS),
+        ("node_ds", REALS),
     ]
 )
 

@@ -16,6 +16,7 @@ from compute.tasks import Task
 from ingest.graph import Graph
 from ingest.jit import jit
 from ingest.models import Model
+from ingest.models.ppm import PlantedPartition
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,7 @@ def _list_edges(indptr: Array, indices: Array, packed: Array, slot: int) -> None
 def solve(backend: Backend, task: Task, packed: Array, precision: str) -> list[Solution]:
     """The device's share of the work."""
     point = task.point
+    assert isinstance(point, PlantedPartition)
     with backend.exact():
         edges = algebra.Edges(*map(backend.put, packed))
         a = backend.compiled(algebra.adjacency, 3)(backend, precision, point.n, edges)
@@ -90,6 +92,7 @@ def row_of(task: Task, graph: Graph, solution: Solution) -> Row:
         raise np.linalg.LinAlgError("the modularity eigenvector is ill-determined")
     found = None
     if solution.sums is not None:
+        assert isinstance(task.point, PlantedPartition)
         found = Resolvents.from_sums(task.point, task.accuracy.rule, solution.sums)
     row = columns(graph, solution, solution.mode, task.point.k)
     return row | measurer(task.point, task.accuracy).controls(graph, found)

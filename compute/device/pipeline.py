@@ -13,8 +13,9 @@ import pyarrow as pa
 from compute import machine
 from compute.device import batch
 from compute.device.backend import Backend, load
+from compute.measures import has_controls
 from compute.summary import Row
-from compute.tasks import Task, require_finite, solve_on_cpu, table
+from compute.tasks import Task, finish, run_task, solve_on_cpu, table
 from ingest.graph import Graph
 
 THREADS = 3  # one sampling, one on the device, one finishing
@@ -33,7 +34,9 @@ def graph_bytes(task: Task, precision: str) -> int:
 
 
 def fits(task: Task, free_bytes: float) -> bool:
-    return graph_bytes(task, task.accuracy.precision) <= free_bytes
+    """Whether the task has a device path, and room on it."""
+    has_path = task.dense and has_controls(task.point)
+    return has_path and graph_bytes(task, task.accuracy.precision) <= free_bytes
 
 
 class Pipeline:
@@ -63,11 +66,14 @@ class Pipeline:
         return self._sizes.setdefault(each, 1 << most.bit_length() >> 1)
 
     def _run_batch(self, task: Task, run: str) -> pa.Table:
+        if not fits(task, self.free_bytes):
+            return run_task(task, run)
         graphs = [task.point.realize(task.measure, task.seed, each) for each in task.realizations]
         rows = self._attempt(task, graphs, task.accuracy.precision)
         for at, realization in enumerate(task.realizations):
             if rows[at] is None and task.accuracy.precision != "float64":
-                rows[at] = self._attempt(task, graphs[at : at + 1], "float64")[0]
+                alone = replace(task, realizations=task.realizations[at : at + 1])
+                rows[at] = self._attempt(alone, graphs[at : at + 1], "float64")[0]
             if rows[at] is None:  # the CPU path also copes with repeated eigenvalues
                 wide = replace(task, accuracy=replace(task.accuracy, precision="float64"))
                 rows[at] = solve_on_cpu(wide, realization)
@@ -79,7 +85,8 @@ class Pipeline:
         for at, solution in enumerate(self._solve(task, graphs, precision)):
             if solution is not None:
                 with suppress(np.linalg.LinAlgError):
-                    row = require_finite(batch.row_of(task, graphs[at], solution))
+                    row = batch.row_of(task, graphs[at], solution)
+                    row = finish(row, graphs[at], task.realizations[at])
                     rows[at] = row | {"backend": self.backend.name}
         return rows
 

@@ -1,8 +1,8 @@
 """A vector of 16 numbers for Numba, which LLVM maps to the processor's SIMD registers.
 
 Numba vectorises long loops but not 16 by 16 tiles. With this type a tile algorithm is written as
-ordinary arithmetic on rows. Every array passed here must be C-contiguous with rows of 16; indices
-are not checked.
+ordinary arithmetic on rows. Every array passed here must be C-contiguous with rows of 16 (or 4,
+for `quad`); indices are not checked.
 """
 
 import operator
@@ -16,7 +16,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 from numpy.typing import DTypeLike, NDArray
 
-WIDTH = 16
+WIDTH, QUAD = 16, 4
 _INDEX = ir.IntType(32)
 _CACHE_LINE = 64
 
@@ -30,23 +30,25 @@ def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
 
 
 class Lanes(types.Type):
-    """Numba's name for 16 values of one floating-point type."""
+    """Numba's name for a few values of one floating-point type."""
 
-    def __init__(self, dtype: Any) -> None:
-        self.dtype = dtype
-        super().__init__(f"Lanes({dtype})")
+    def __init__(self, dtype: Any, width: int = WIDTH) -> None:
+        self.dtype, self.width = dtype, width
+        super().__init__(f"Lanes({dtype}, {width})")
 
 
 @register_model(Lanes)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, lanes: Lanes) -> None:
         scalar = manager.lookup(lanes.dtype).get_value_type()
-        super().__init__(manager, lanes, ir.VectorType(scalar, WIDTH))
+        super().__init__(manager, lanes, ir.VectorType(scalar, lanes.width))
 
 
-def _address(context: Any, builder: Any, array_type: Any, array: Any, i: Any) -> Any:
+def _address(
+    context: Any, builder: Any, array_type: Any, array: Any, i: Any, width: int = WIDTH
+) -> Any:
     data = context.make_array(array_type)(context, builder, array).data
-    return builder.gep(data, [builder.mul(i, i.type(WIDTH))], inbounds=True)
+    return builder.gep(data, [builder.mul(i, i.type(width))], inbounds=True)
 
 
 def _as_lanes(context: Any, builder: Any, value: Any, kind: Any, lanes: Lanes) -> Any:
@@ -56,31 +58,35 @@ def _as_lanes(context: Any, builder: Any, value: Any, kind: Any, lanes: Lanes) -
     first = builder.insert_element(
         blank, context.cast(builder, value, kind, lanes.dtype), _INDEX(0)
     )
-    return builder.shuffle_vector(first, blank, ir.VectorType(_INDEX, WIDTH)(None))
+    return builder.shuffle_vector(first, blank, ir.VectorType(_INDEX, lanes.width)(None))
 
 
-@intrinsic
-def row(_: Any, array: Any, i: Any) -> Any:
-    """array[i, :]"""
+def _accessors(width: int) -> tuple[Any, Any]:
+    """The functions for `array[i, :]` and `array[i, :] = value`."""
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        vector = context.get_value_type(signature.return_type)
-        address = _address(context, builder, array, *args)
-        return builder.load(builder.bitcast(address, vector.as_pointer()), align=4)
+    @intrinsic
+    def load(_: Any, array: Any, i: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            vector = context.get_value_type(signature.return_type)
+            address = _address(context, builder, array, args[0], args[1], width)
+            return builder.load(builder.bitcast(address, vector.as_pointer()), align=4)
 
-    return Lanes(array.dtype)(array, types.intp), emit
+        return Lanes(array.dtype, width)(array, types.intp), emit
+
+    @intrinsic
+    def store(_: Any, array: Any, i: Any, value: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+            vector = _as_lanes(context, builder, args[2], value, Lanes(array.dtype, width))
+            address = _address(context, builder, array, args[0], args[1], width)
+            builder.store(vector, builder.bitcast(address, vector.type.as_pointer()), align=4)
+
+        return types.void(array, types.intp, value), emit
+
+    return load, store
 
 
-@intrinsic
-def set_row(_: Any, array: Any, i: Any, value: Any) -> Any:
-    """array[i, :] = value"""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        vector = _as_lanes(context, builder, args[2], value, Lanes(array.dtype))
-        address = _address(context, builder, array, *args[:2])
-        builder.store(vector, builder.bitcast(address, vector.type.as_pointer()), align=4)
-
-    return types.void(array, types.intp, value), emit
+row, set_row = _accessors(WIDTH)
+quad, set_quad = _accessors(QUAD)
 
 
 @intrinsic
@@ -160,7 +166,7 @@ def multiply_add(_: Any, c: Any, x: Any, y: Any, down: Any, across: Any) -> Any:
 
 
 def _define(instruction: str, *operators: Callable[..., Any]) -> None:
-    """Give Lanes an arithmetic operator; a scalar operand stands for 16 copies of itself."""
+    """Give Lanes an arithmetic operator; a scalar operand stands for a copy in each lane."""
 
     @intrinsic
     def apply(_: Any, a: Any, b: Any) -> Any:

@@ -53,8 +53,15 @@ def eigenvalues(d: Array, e: Array, ranks: list[int], digits: int) -> Array:
     return _multisect(d, e, np.array(ranks), spectral_bound(d, e), rounds)
 
 
+def unit_top_eigenvector(d: Array, e: Array, top: float, digits: int) -> Array:
+    """The eigenvector of `top`, as found by `eigenvalues` to that many digits."""
+    bound = spectral_bound(d, e)
+    y = _inverse_iteration(d / bound, e / bound, top / bound + 10.0 ** (1 - digits))
+    return y / math.sqrt(y @ y)
+
+
 @jit()
-def top_eigenvector(d: Array, e: Array, shift: float) -> Array:
+def _inverse_iteration(d: Array, e: Array, shift: float) -> Array:
     """Inverse iteration from just above the top eigenvalue, where no pivoting is needed."""
     n = len(d)
     pivots, x = np.empty(n), np.empty(n)

@@ -1,9 +1,10 @@
 """Choose the workers for a run, and which tasks each kind gets."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
-from compute import machine, values
+from compute import cost, machine, values
 from compute.device.backend import LIBRARIES, installed, require_installed
 from compute.device.discovery import BACKENDS, Site, survey, visible_gpus
 from compute.device.pipeline import fits
@@ -38,7 +39,6 @@ class Placement:
 
     def prepare(self, plan: list[Task], wait: bool, say: Callable[[str], None]) -> None:
         """Find workers for a plan like this one, or refuse it. `wait` is for an empty cluster."""
-        largest = max((task.point for task in plan), key=lambda p: machine.worker_bytes(p.n, p.k))
         if self._scheduler is not None:
             from compute.workers.cluster import Cluster  # Dask is optional
 
@@ -48,21 +48,26 @@ class Placement:
             if wait or cluster.count():
                 cluster.survey()
             site = cluster.site
-            machine.require_room(largest.n, largest.k, site.host_bytes)
+            _require_room(plan, site)
         else:
             site = self._cores.site
-            machine.require_room(largest.n, largest.k, site.host_bytes)
+            _require_room(plan, site)
             useful = min(
-                int(site.host_bytes // machine.worker_bytes(largest.n, largest.k)),
+                int(site.host_bytes // max(map(cost.worker_bytes, plan))),
                 sum(len(task.realizations) for task in plan),
             )
             self._cores = Cores(min(self._count or machine.usable_cores(), useful))
-            site = self._find_devices(self._count and min(self._count, useful))
+            if any(fits(task, math.inf) for task in plan):
+                site = self._find_devices(self._count and min(self._count, useful))
 
         if site.advice:
             say(site.advice)
-        if site.device_bytes and not all(fits(task, site.device_bytes) for task in plan):
-            say("Graphs too large for the device's memory run on the CPU cores.")
+        wanted = site.device_bytes or self._backend in LIBRARIES
+        if wanted and not all(fits(task, site.device_bytes or math.inf) for task in plan):
+            say(
+                "A device takes only ppm's energy and precise, for graphs that fit in its memory. "
+                "The rest will run on the CPU cores."
+            )
 
     def _find_devices(self, count: int | None) -> Site:
         hopeful = self._backend == "auto" and visible_gpus() and any(map(installed, LIBRARIES))
@@ -86,3 +91,9 @@ class Placement:
     def close(self) -> None:
         for workers in filter(None, (self._cluster, self._devices)):
             workers.close()
+
+
+def _require_room(plan: list[Task], site: Site) -> None:
+    for task in {(task.point.curve, task.dense): task for task in plan}.values():
+        point = task.point
+        machine.require_room(point.n, point.mean_strength, site.host_bytes, task.dense)

@@ -1,15 +1,19 @@
 """The random-graph models, one to a file."""
 
 from ingest.models.base import Model, spell
+from ingest.models.powerlaw import PowerLaw
 from ingest.models.ppm import PlantedPartition
+from ingest.models.regular import Regular
 from store.errors import unknown
 
 __all__ = ["MODELS", "Model", "model_named", "point_on", "spell"]
 
-MODELS = {model.name: model for model in (PlantedPartition,)}
+MODELS: dict[str, type[Model]] = {
+    model.name: model for model in (PlantedPartition, Regular, PowerLaw)
+}
 
 
-def model_named(name: str) -> type[PlantedPartition]:
+def model_named(name: str) -> type[Model]:
     if name not in MODELS:
         raise unknown("model", name, MODELS)
     return MODELS[name]

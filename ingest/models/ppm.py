@@ -25,12 +25,6 @@ class PlantedPartition(Model):
     def __post_init__(self) -> None:
         super().__post_init__()
         n, k = self.n, self.k
-        if n < 4 or n % 2:
-            below = max(4, n - 1)
-            raise InputError(
-                f"n = {n} cannot form two equal groups. "
-                f"Use an even number of at least 4, such as {below} or {below + 2}."
-            )
         if not 0 < k <= n - 2:
             raise InputError(
                 f"k = {spell(k)} is out of range. For n = {n}, use a mean degree above 0 "
@@ -63,7 +57,7 @@ class PlantedPartition(Model):
             _sample_block(rng, self.p_ab, half, 0, half),
             _sample_block(rng, self.p_aa, half, half, half),
         )
-        return Graph.from_edges(self.n, np.concatenate(blocks), np.arange(self.n) // half)
+        return Graph.from_edges(self.n, np.concatenate(blocks), self.labels)
 
 
 def _sample_block(

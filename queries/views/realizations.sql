@@ -1,2 +1,2 @@
--- One row a graph.
-from stored_realizations()
+-- One row a graph. Its nodes, where they were kept, are in the view `nodes`.
+select * exclude (node_names, node_labels, node_entries, node_ds) from stored_realizations()

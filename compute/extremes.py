@@ -1,0 +1,107 @@
+"""The edges of a sparse graph's spectrum, and its modularity eigenpair, without a dense matrix.
+
+A Lanczos run cannot see that an eigenvalue repeats. So each run here seeks only the *top* eigenvalue
+of some matrix, for which that does not matter: λ2 is the top of A once λ1 is deflated. Each is run
+from two random starts, which guards against a start that misses, and shows whether a vector is unique.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+
+from compute.kernels.band import Array
+from compute.krylov import Krylov, Lane, Ritz
+from compute.spectrum import Mode, Spectrum
+from ingest.graph import Graph
+
+TOLERANCE = 4e-5  # on each residual, and so on each eigenvalue
+STRICT_TOLERANCE = 1e-8
+FLOAT32_STRENGTH = 150  # with a stronger node, float32's rounding nears the tolerance
+DENSE_NODES = 128  # up to here the dense path is quicker
+AGREEMENT = 5e-3  # two eigenvectors further apart than this are not the same one
+
+
+@dataclass(frozen=True)
+class Extremes:
+    precision: str
+    values: tuple[float, float, float]  # λ1, λ2, λmin
+    mode: Mode | None
+
+
+def extremes(graph: Graph) -> Extremes:
+    s = graph.strengths
+    if not s.any():
+        return Extremes("float64", (0.0, 0.0, 0.0), None)
+    if graph.n <= DENSE_NODES:
+        spectrum = Spectrum(graph.adjacency, s, "float64")
+        return Extremes("float64", spectrum.extremes(), spectrum.modularity())
+
+    for precision, tolerance in _attempts(graph):
+        krylov = Krylov(graph.adjacency, precision, tolerance)
+        first, deflation = _perron(krylov, s, graph.adjacency.diagonal().sum())
+        null, (one, two) = s / math.sqrt(s.sum()), _starts(graph.n)
+        found = krylov.solve(
+            [
+                Lane(null, one, vector=True),
+                Lane(null, two, vector=True),
+                Lane(deflation, one, bottom=True),
+                Lane(deflation, two, bottom=True),
+            ]
+        )
+        second = min(max(found[2, 1].value, found[3, 1].value), first.value)
+        least = min(found[2, -1].value, found[3, -1].value)
+        mode = _mode(found[0, 1], found[1, 1])
+        if mode.doubt < 1:
+            break
+    return Extremes(precision, (first.value, second, least), mode)
+
+
+def bethe_hessian_vector(graph: Graph) -> Array | None:
+    """The vector whose signs give two groups, or None where there is no one such vector.
+
+    H = r² - 1 - r A + D, with r² the mean excess degree. Its two least eigenvectors are the two top
+    ones of A - D/r. Their combination that sums to zero serves even if the groups are disconnected.
+    """
+    s = graph.strengths
+    if not s.any() or (excess := s @ s / s.sum() - 1) <= 1:
+        return None
+    matrix = csr_array(graph.adjacency - diags_array(s / math.sqrt(excess)))
+    for precision, tolerance in _attempts(graph):
+        krylov = Krylov(matrix, precision, tolerance)
+        _, deflation = _perron(krylov, np.ones(graph.n), matrix.diagonal().sum())
+        found = krylov.solve([Lane(deflation, start, vector=True) for start in _starts(graph.n)])
+        if (mode := _mode(found[0, 1], found[1, 1])).doubt < 1:
+            return mode.vector - deflation * mode.vector.sum() / deflation.sum()
+    return None
+
+
+def _attempts(graph: Graph) -> list[tuple[str, float]]:
+    """A quick setting, and a strict one to try if the two starts disagree."""
+    quick = "float32" if graph.strengths.max() <= FLOAT32_STRENGTH else "float64"
+    return [(quick, TOLERANCE), ("float64", STRICT_TOLERANCE)]
+
+
+def _starts(n: int) -> Array:
+    """Fixed, so that a graph always gives the same row."""
+    return np.random.default_rng(0).standard_normal((2, n), np.float32)
+
+
+def _perron(krylov: Krylov, start: Array, trace: float) -> tuple[Ritz, Array]:
+    """The top eigenpair, which a positive start cannot miss, and the u that deflates it.
+
+    The eigenvalue is moved to the mean of the others, where it can be neither extreme.
+    """
+    top = krylov.solve([Lane(np.zeros(len(start), np.float32), start, vector=True)])[0, 1]
+    assert top.vector is not None
+    drop = top.value - (trace - top.value) / (len(start) - 1)
+    return top, math.sqrt(max(drop, 0)) * top.vector
+
+
+def _mode(one: Ritz, two: Ritz) -> Mode:
+    assert one.vector is not None
+    assert two.vector is not None
+    apart = np.linalg.norm(one.vector - math.copysign(1, one.vector @ two.vector) * two.vector)
+    # The vector's own error has no bearing on the groups, so only rounding is left to doubt.
+    return Mode(max(one.value, two.value), one.vector, 1e-5 if apart <= AGREEMENT else 1.0)

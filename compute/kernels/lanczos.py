@@ -1,0 +1,126 @@
+"""Lanczos steps on four vectors at once, each for its own matrix A - u uᵀ.
+
+A sparse product is bound by fetching its operands, so four lanes cost little more than one. Only
+extreme eigenvalues are sought, and loss of orthogonality merely repeats those, so nothing is
+reorthogonalised.
+"""
+
+import numpy as np
+
+from compute.kernels.band import Array
+from compute.kernels.lanes import QUAD, quad, set_quad
+from ingest.jit import jit
+
+KEPT = 2  # the first lanes can give eigenvectors
+_BLOCK = 256  # rows summed in the working precision, before the sum moves to float64
+
+
+@jit()
+def by_degree(
+    indptr: Array, indices: Array, weights: Array | None, out: Array
+) -> tuple[Array, ...]:
+    """Renumber the nodes by row length, which makes the product's inner loop predictable.
+
+    Gives each node's new number and the new pattern, and writes the weights, if any, to `out`.
+    """
+    n = len(indptr) - 1
+    lengths = indptr[1:] - indptr[:-1]
+    cursor = np.zeros(lengths.max() + 2, np.int64)
+    for length in lengths:
+        cursor[length + 1] += 1
+    cursor = np.cumsum(cursor)
+    number, starts = np.empty(n, np.uint32), np.zeros(n + 1, np.uint32)
+    for i in range(n):
+        number[i] = cursor[lengths[i]]
+        cursor[lengths[i]] += 1
+        starts[number[i] + 1] = lengths[i]
+    for i in range(n):
+        starts[i + 1] += starts[i]
+    columns = np.empty(len(indices), np.uint32)
+    for i in range(n):
+        source, target = indices[indptr[i] : indptr[i + 1]], columns[starts[number[i]] :]
+        for at in range(len(source)):
+            target[at] = number[np.uint32(source[at])]
+        if weights is not None:
+            for at in range(len(source)):
+                out[starts[number[i]] + at] = weights[indptr[i] + at]
+    return number, starts, columns
+
+
+@jit(forceinline=True)
+def _term(x: Array, columns: Array, weights: Array | None, at: np.uint64) -> Array:
+    if weights is None:
+        return quad(x, columns[at])
+    return weights[at] * quad(x, columns[at])
+
+
+@jit(forceinline=True)
+def _add_to(totals: Array, lanes: Array, spare: Array) -> None:
+    set_quad(spare, 0, lanes)
+    for lane in range(QUAD):
+        totals[lane] += spare[lane]
+
+
+@jit()
+def advance(
+    starts: Array,
+    columns: Array,
+    weights: Array | None,
+    vectors: Array,
+    norms: Array,
+    alphas: Array,
+    along: Array,
+    first: int,
+    history: Array,
+    breakdown: float,
+) -> None:
+    """Take one step for each row of `history`, which gets the kept lanes unless it has no width.
+
+    `vectors` holds u and the last two Lanczos vectors, which are not normalised: step m's has length
+    norms[m], which is also the m-th off-diagonal entry. `along` is uᵀ times the latest.
+    """
+    n, u = len(starts) - 1, vectors[2]
+    factors = np.zeros((6, QUAD), vectors.dtype)
+    spare, zero, one = factors[4], quad(factors, 5), np.uint64(1)
+    for step in range(first, first + len(history)):
+        q, w = vectors[step % 2], vectors[1 - step % 2]
+        for lane in range(QUAD):
+            scale = 1 / norms[step, lane] if norms[step, lane] > breakdown else 0.0
+            before = norms[step - 1, lane] if step else 0.0
+            factors[0, lane], factors[1, lane] = scale, along[lane] * scale
+            factors[2, lane] = norms[step, lane] / before if before > breakdown else 0.0
+        scales, of_u, of_last = quad(factors, 0), quad(factors, 1), quad(factors, 2)
+
+        alphas[step] = 0
+        for top in range(0, n, _BLOCK):
+            dot = zero
+            for i in range(np.uint64(top), np.uint64(min(top + _BLOCK, n))):
+                even, odd, at, stop = zero, zero, np.uint64(starts[i]), np.uint64(starts[i + one])
+                while at + one < stop:
+                    even += _term(q, columns, weights, at)
+                    odd += _term(q, columns, weights, at + one)
+                    at += one + one
+                if at < stop:
+                    even += _term(q, columns, weights, at)
+                w_i = (even + odd) * scales - of_u * quad(u, i) - of_last * quad(w, i)
+                set_quad(w, i, w_i)
+                dot += w_i * quad(q, i)
+            _add_to(alphas[step], dot * scales, spare)
+
+        for lane in range(QUAD):
+            factors[3, lane] = alphas[step, lane] * factors[0, lane]
+        of_q, norms[step + 1], along[:] = quad(factors, 3), 0, 0
+        for top in range(0, n, _BLOCK):
+            square, dot = zero, zero
+            for i in range(top, min(top + _BLOCK, n)):
+                w_i = quad(w, i) - of_q * quad(q, i)
+                set_quad(w, i, w_i)
+                square += w_i * w_i
+                dot += w_i * quad(u, i)
+            _add_to(norms[step + 1], square, spare)
+            _add_to(along, dot, spare)
+        for lane in range(QUAD):
+            norms[step + 1, lane] = np.sqrt(norms[step + 1, lane])
+        for i in range(history.shape[2]):
+            for lane in range(KEPT):
+                history[step - first, lane, i] = q[i, lane]

@@ -1,0 +1,163 @@
+"""Extreme eigenpairs of a sparse symmetric matrix less a rank-one term, in O(edges) memory."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from compute.kernels import tridiagonal
+from compute.kernels.band import Array
+from compute.kernels.lanczos import KEPT, advance, by_degree
+from compute.kernels.lanes import QUAD, aligned_zeros
+from compute.machine import HISTORY_BYTES
+
+MAX_STEPS = 50_000
+FEWEST_KEPT_STEPS = 100
+VECTOR_ERROR = 1e-3
+
+_scratch = threading.local()
+
+
+@dataclass(frozen=True)
+class Lane:
+    """One run, on A - u uᵀ from `start`. It seeks the top eigenvalue, and perhaps more."""
+
+    u: Array
+    start: Array
+    bottom: bool = False
+    vector: bool = False
+
+
+@dataclass
+class Ritz:
+    """An eigenvalue, and its eigenvector in the Lanczos basis and then, if sought, on the nodes."""
+
+    value: float
+    y: Array
+    vector: Array | None = None
+
+
+class Krylov:
+    """A matrix laid out for the kernel. Every eigenvalue it gives has a residual under `tolerance`."""
+
+    def __init__(self, matrix: csr_array, precision: str, tolerance: float) -> None:
+        self._precision, self._tolerance = precision, tolerance
+        weighted = bool((matrix.data != 1).any())
+        weights = np.empty(matrix.nnz * weighted, precision)
+        self._number, *pattern = by_degree(
+            matrix.indptr, matrix.indices, matrix.data if weighted else None, weights
+        )
+        self._matrix = *pattern, weights if weighted else None
+
+    def solve(self, lanes: Sequence[Lane]) -> dict[tuple[int, int], Ritz]:
+        """The Ritz pairs by lane and end: 1 for the top and -1 for the bottom."""
+        run = _Run(self._matrix, self._number, lanes, self._precision, self._tolerance / 10)
+        history, found = self._history(), {}
+        wanted = [(at, end) for at, lane in enumerate(lanes) for end in (1, -1)[: 1 + lane.bottom]]
+        while wanted:
+            steps = 4 + run.steps // 12
+            if run.steps + steps > MAX_STEPS:
+                raise np.linalg.LinAlgError(f"Lanczos did not converge in {MAX_STEPS} steps")
+            keep = run.steps + steps <= len(history)
+            run.advance(
+                history[run.steps :][:steps] if keep else np.empty((steps, KEPT, 0), history.dtype)
+            )
+            if not keep:
+                history = history[: run.steps - steps]
+            # The lanes converge at much the same pace, so there is no need to look past a laggard.
+            while wanted and (ritz := self._converged(run, *wanted[0], lanes[wanted[0][0]].vector)):
+                found[wanted.pop(0)] = ritz
+            # A vector must be taken before a ghost of it forms.
+            for key in [key for key in wanted[1:] if lanes[key[0]].vector]:
+                if ritz := self._converged(run, *key, True):
+                    found[key] = ritz
+                    wanted.remove(key)
+
+        sought = {at: found[at, 1] for at, lane in enumerate(lanes) if lane.vector}
+        self._assemble(run, sought, history)
+        return found
+
+    def _converged(self, run: "_Run", lane: int, end: int, vector: bool) -> Ritz | None:
+        betas = run.norms[1 : run.steps + 1, lane]
+        if not np.isfinite(betas).all():
+            raise np.linalg.LinAlgError("Lanczos overflowed")
+        spent = np.flatnonzero(betas <= run.breakdown)  # the lane has found an invariant subspace
+        m = spent[0] + 1 if len(spent) else run.steps
+        values, y = _top_two(end * run.alphas[:m, lane], betas[: m - 1])
+        limit = self._tolerance
+        if vector and m > 1:
+            floor = np.finfo(self._precision).eps * abs(values[-1])
+            limit = min(limit, max(VECTOR_ERROR * (values[-1] - values[0]), floor))
+        if len(spent) or betas[m - 1] * abs(y[-1]) <= limit:
+            return Ritz(end * float(values[-1]), y)
+        return None
+
+    def _assemble(self, run: "_Run", sought: dict[int, Ritz], history: Array) -> None:
+        """Sum the Lanczos vectors, from the history or by taking the same steps again."""
+        steps = max(len(ritz.y) for ritz in sought.values())
+        shares = np.zeros((KEPT, steps), self._precision)
+        for lane, ritz in sought.items():
+            shares[lane, : len(ritz.y)] = ritz.y / run.norms[: len(ritz.y), lane]
+        if steps <= len(history):
+            sums = [shares[lane] @ history[:steps, lane] for lane in sought]
+        else:
+            run.restart()
+            total, one = np.zeros((2, 1, KEPT, len(self._number)), self._precision)
+            for share in shares.T:
+                run.advance(one)
+                one *= share[:, None]
+                total += one
+            sums = [total[0, lane] for lane in sought]
+        for ritz, vector in zip(sought.values(), sums, strict=True):
+            ritz.vector = vector[self._number].astype(float)
+            ritz.vector /= np.linalg.norm(ritz.vector)
+
+    def _history(self) -> Array:
+        """Reused from graph to graph, since touching fresh memory costs as much as a step."""
+        shape = KEPT, len(self._number)
+        size = np.prod(shape) * np.dtype(self._precision).itemsize
+        steps = HISTORY_BYTES // size if HISTORY_BYTES // size >= FEWEST_KEPT_STEPS else 0
+        if not hasattr(_scratch, "bytes"):
+            _scratch.bytes = np.empty(HISTORY_BYTES, np.uint8)
+        return _scratch.bytes[: steps * size].view(self._precision).reshape(steps, *shape)
+
+
+class _Run:
+    """The state of the recurrence. Lanes that are not asked for stay zero."""
+
+    def __init__(
+        self,
+        matrix: tuple[Array | None, ...],
+        number: Array,
+        lanes: Sequence[Lane],
+        precision: str,
+        breakdown: float,
+    ) -> None:
+        self._matrix, self._number, self._lanes, self.breakdown = matrix, number, lanes, breakdown
+        self._vectors = aligned_zeros((3, len(number), QUAD), precision)
+        self.alphas, self.norms = np.empty((2, MAX_STEPS + 1, QUAD))
+        self.restart()
+
+    def restart(self) -> None:
+        self.steps, self._along, self.norms[0] = 0, np.zeros(QUAD), 0
+        self._vectors[:2] = 0
+        for at, lane in enumerate(self._lanes):
+            start = lane.start / np.linalg.norm(lane.start.astype(float))
+            self._vectors[0, self._number, at], self._vectors[2, self._number, at] = start, lane.u
+            self._along[at], self.norms[0, at] = lane.u @ start, 1
+
+    def advance(self, history: Array) -> None:
+        state = self._vectors, self.norms, self.alphas, self._along, self.steps
+        advance(*self._matrix, *state, history, self.breakdown)  # type: ignore[call-arg, arg-type]
+        self.steps += len(history)
+
+
+def _top_two(d: Array, e: Array) -> tuple[Array, Array]:
+    """The top two eigenvalues of a tridiagonal matrix, and the top eigenvector."""
+    m = len(d)
+    if m == 1:
+        return d, np.ones(1)
+    values = tridiagonal.eigenvalues(d, e, [m - 2, m - 1], digits=12)
+    return values, tridiagonal.unit_top_eigenvector(d, e, values[1], 12)
