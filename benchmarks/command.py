@@ -41,7 +41,8 @@ def run(options: str) -> Timing:
         if status:
             raise RuntimeError(f"python -m compute.run {options} ended with status {status}")
         result = queries.sql("from delta_energy", store)
-    return Timing(seconds, int(result["realizations"].sum()), result, memory)
+        graphs = queries.sql("select count(*) from realizations", store).item()
+    return Timing(seconds, graphs, result, memory)
 
 
 def net_of_start_up(options: str, rows: int, workers: int) -> Timing:

@@ -1,8 +1,8 @@
 """The edges of a sparse graph's spectrum, and its modularity eigenpair, without a dense matrix.
 
-A Lanczos run cannot see that an eigenvalue repeats. So each run here seeks only the *top* eigenvalue
-of some matrix, for which that does not matter: λ2 is the top of A once λ1 is deflated. Each is run
-from two random starts, which guards against a start that misses, and shows whether a vector is unique.
+A Lanczos run cannot see that an eigenvalue repeats. So each run here seeks only an end of some
+matrix's spectrum, where that does not matter: λ2 is the top of A once λ1 is deflated. Each is run
+from two random starts, which guards against one that misses and shows whether a vector is unique.
 """
 
 import math

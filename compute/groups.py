@@ -20,7 +20,7 @@ def strength_columns(graph: Graph) -> dict[str, Any]:
 
 
 def oriented(graph: Graph, vector: Array) -> Array:
-    """With the sign that makes the first group's sum positive, and 0 for an isolated node's noise."""
+    """Signed so that the first group's sum is positive, with 0 for an isolated node's noise."""
     return vector * math.copysign(1, vector[graph.groups[0]].sum()) * (graph.strengths > 0)
 
 

@@ -1,5 +1,6 @@
 """Extreme eigenpairs of a sparse symmetric matrix less a rank-one term, in O(edges) memory."""
 
+import copy
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -40,7 +41,7 @@ class Ritz:
 
 
 class Krylov:
-    """A matrix laid out for the kernel. Every eigenvalue it gives has a residual under `tolerance`."""
+    """A matrix laid out for the kernel. Each eigenvalue's residual is under `tolerance`."""
 
     def __init__(self, matrix: csr_array, precision: str, tolerance: float) -> None:
         self._precision, self._tolerance = precision, tolerance
@@ -55,17 +56,16 @@ class Krylov:
         """The Ritz pairs by lane and end: 1 for the top and -1 for the bottom."""
         run = _Run(self._matrix, self._number, lanes, self._precision, self._tolerance / 10)
         history, found = self._history(), {}
+        fork = None  # the run as it was when the history filled up
         wanted = [(at, end) for at, lane in enumerate(lanes) for end in (1, -1)[: 1 + lane.bottom]]
         while wanted:
             steps = 4 + run.steps // 12
             if run.steps + steps > MAX_STEPS:
                 raise np.linalg.LinAlgError(f"Lanczos did not converge in {MAX_STEPS} steps")
-            keep = run.steps + steps <= len(history)
-            run.advance(
-                history[run.steps :][:steps] if keep else np.empty((steps, KEPT, 0), history.dtype)
-            )
-            if not keep:
-                history = history[: run.steps - steps]
+            if run.steps + steps > len(history) and fork is None:
+                history, fork = history[: run.steps], run.copy()
+            unkept = np.empty((steps, KEPT, 0), history.dtype)
+            run.advance(history[run.steps :][:steps] if fork is None else unkept)
             # The lanes converge at much the same pace, so there is no need to look past a laggard.
             while wanted and (ritz := self._converged(run, *wanted[0], lanes[wanted[0][0]].vector)):
                 found[wanted.pop(0)] = ritz
@@ -76,7 +76,7 @@ class Krylov:
                     wanted.remove(key)
 
         sought = {at: found[at, 1] for at, lane in enumerate(lanes) if lane.vector}
-        self._assemble(run, sought, history)
+        self._assemble(run, sought, history, fork)
         return found
 
     def _converged(self, run: "_Run", lane: int, end: int, vector: bool) -> Ritz | None:
@@ -94,24 +94,24 @@ class Krylov:
             return Ritz(end * float(values[-1]), y)
         return None
 
-    def _assemble(self, run: "_Run", sought: dict[int, Ritz], history: Array) -> None:
-        """Sum the Lanczos vectors, from the history or by taking the same steps again."""
+    def _assemble(
+        self, run: "_Run", sought: dict[int, Ritz], history: Array, fork: "_Run | None"
+    ) -> None:
+        """Sum the Lanczos vectors: those in the history, and the rest by taking their steps again."""
         steps = max(len(ritz.y) for ritz in sought.values())
         shares = np.zeros((KEPT, steps), self._precision)
         for lane, ritz in sought.items():
             shares[lane, : len(ritz.y)] = ritz.y / run.norms[: len(ritz.y), lane]
-        if steps <= len(history):
-            sums = [shares[lane] @ history[:steps, lane] for lane in sought]
-        else:
-            run.restart()
-            total, one = np.zeros((2, 1, KEPT, len(self._number)), self._precision)
-            for share in shares.T:
-                run.advance(one)
+        kept = min(steps, len(history))
+        total = np.array([shares[lane, :kept] @ history[:kept, lane] for lane in range(KEPT)])
+        if fork is not None:
+            one = np.empty_like(total)
+            for share in shares.T[kept:]:
+                fork.advance(one[None])
                 one *= share[:, None]
                 total += one
-            sums = [total[0, lane] for lane in sought]
-        for ritz, vector in zip(sought.values(), sums, strict=True):
-            ritz.vector = vector[self._number].astype(float)
+        for lane, ritz in sought.items():
+            ritz.vector = total[lane, self._number].astype(float)
             ritz.vector /= np.linalg.norm(ritz.vector)
 
     def _history(self) -> Array:
@@ -135,18 +135,21 @@ class _Run:
         precision: str,
         breakdown: float,
     ) -> None:
-        self._matrix, self._number, self._lanes, self.breakdown = matrix, number, lanes, breakdown
-        self._vectors = aligned_zeros((3, len(number), QUAD), precision)
+        self._matrix, self.breakdown = matrix, breakdown
+        self.steps, self._along = 0, np.zeros(QUAD)
         self.alphas, self.norms = np.empty((2, MAX_STEPS + 1, QUAD))
-        self.restart()
-
-    def restart(self) -> None:
-        self.steps, self._along, self.norms[0] = 0, np.zeros(QUAD), 0
-        self._vectors[:2] = 0
-        for at, lane in enumerate(self._lanes):
+        self.norms[0] = 0
+        self._vectors = aligned_zeros((3, len(number), QUAD), precision)
+        for at, lane in enumerate(lanes):
             start = lane.start / np.linalg.norm(lane.start.astype(float))
-            self._vectors[0, self._number, at], self._vectors[2, self._number, at] = start, lane.u
+            self._vectors[0, number, at], self._vectors[2, number, at] = start, lane.u
             self._along[at], self.norms[0, at] = lane.u @ start, 1
+
+    def copy(self) -> "_Run":
+        """It shares the coefficients, which it will write again to the last bit."""
+        twin = copy.copy(self)
+        twin._vectors, twin._along = self._vectors.copy(), self._along.copy()
+        return twin
 
     def advance(self, history: Array) -> None:
         state = self._vectors, self.norms, self.alphas, self._along, self.steps

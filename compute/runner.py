@@ -29,7 +29,8 @@ RESULT = """
     from (from second_eigenvalue where curve in $1) as l
     left join (from delta_energy where curve in $1) as e using (curve, delta)
     left join (
-        select curve, delta, modularity_lambda, modularity_lambda_se from modularity where curve in $1
+        select curve, delta, modularity_lambda, modularity_lambda_se
+        from modularity where curve in $1
     ) using (curve, delta)
     order by l.model, l.n, l.k, curve, delta
 """

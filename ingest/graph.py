@@ -114,8 +114,9 @@ def _neighbour_lists(n: int, edges: NDArray[np.int32]) -> tuple[NDArray[Any], ND
     indices = np.empty(2 * len(edges), np.int32)
     for edge in range(len(edges)):
         i, j = edges[edge, 0], edges[edge, 1]
-        indices[cursor[i + 1]], indices[cursor[j + 1]] = j, i
+        indices[cursor[i + 1]] = j
         cursor[i + 1] += 1
+        indices[cursor[j + 1]] = i
         cursor[j + 1] += 1
     return cursor[:-1], indices
 

@@ -11,29 +11,38 @@ import vl_convert
 
 import queries
 from queries import DEFAULT_PATH, StorePath
+from reports.charts.correlation import correlation
 from reports.charts.delta_energy import delta_energy
+from reports.charts.detection import detection
+from reports.charts.eigenvector import eigenvector
 from reports.charts.energy_slope import energy_slope
+from reports.charts.modularity import modularity
+from reports.charts.projection import projection
 from reports.charts.residuals import residuals
 from reports.charts.second_eigenvalue import second_eigenvalue
 from reports.charts.spectrum import spectrum
+from reports.charts.thresholds import thresholds
 
-CHARTS = (delta_energy, energy_slope, second_eigenvalue, spectrum, residuals)
+CHARTS = (
+    *(delta_energy, energy_slope, second_eigenvalue, spectrum, residuals),
+    *(modularity, projection, correlation, eigenvector, detection, thresholds),
+)
 
 CURVES = """
     select
         curve,
         count(*) as points,
-        sum(realizations)::bigint as graphs,
+        sum(points.realizations)::bigint as graphs,
         max(delta_energy_se) filter (delta != 0) as se,
         max(delta_energy_plain_se) filter (delta != 0) as plain_se,
         any_value(alarms) as alarms
-    from delta_energy
+    from points left join delta_energy using (curve, delta)
     left join (
         select curve, list(delta order by delta) as alarms
         from control_audit where alarm group by all
     ) using (curve)
-    group by model, k, n, curve
-    order by model, k, n, curve
+    group by points.model, points.k, points.n, curve
+    order by points.model, points.k, points.n, curve
 """
 
 

@@ -12,7 +12,10 @@ PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"]
 INK = "#444444"
 DASHES = {"paper": [6, 4], "smooth": [1, 0]}
 
-PANEL = "format('{}, k = {:g}', model, k) as panel, dense_rank() over (order by model, k) as place"
+PANEL = """
+    replace(regexp_replace(curve, ' n=\\d+', ''), ' ', ', ').replace('=', ' = ') as panel,
+    dense_rank() over (order by model, k, gamma, panel) as place
+"""
 X = alt.X("delta:Q", title="k_aa − k_ab", scale=alt.Scale(nice=False))
 SIZE = alt.Color(
     "n:N", title="Nodes", scale=alt.Scale(range=PALETTE), legend=alt.Legend(symbolOpacity=1)
@@ -24,37 +27,45 @@ def rows(text: str, store: StorePath) -> alt.InlineData:
     return alt.InlineData(values=queries.sql(text, store).to_dicts())
 
 
+def mean_of(column: str, view: str) -> str:
+    """A query for `measured_and_theory`, of a column that is a plain mean."""
+    return f"""
+        select
+            curve, model, n, k, gamma, delta, {column} as value, {column}_se as se,
+            value - t95(realizations - 1) * se as low, 2 * value - low as high
+        from {view}
+    """
+
+
 def measured_and_theory(
     measured: str, theories: dict[str, str], store: StorePath
 ) -> alt.InlineData:
     """Rows for `against_delta`.
 
-    `measured` selects model, n, k, delta, value, se, low and high. `theories` gives each theory's
-    macro, which is drawn on a fine grid over the measured range.
+    `measured` selects curve, model, n, k, gamma, delta, value, se, low and high. `theories` gives
+    each theory as SQL in model, k and delta, which is drawn on a fine grid over the measured range.
     """
-    curves = ", ".join(f"('{name}', {macro}(k, delta))" for name, macro in theories.items())
+    lines = "".join(
+        f"""union all by name
+        select 'theory' as layer, panel, place, delta, '{name}' as theory, {formula} as value
+        from grid where value is not null """
+        for name, formula in theories.items()
+    )
     return rows(
         f"""
-        with measured as materialized (from ({measured}) where value is not null),
+        with measured as materialized (select *, {PANEL} from ({measured}) where value is not null),
         spans as (
-            select model, k, min(delta) as first, max(delta) as last
-            from measured where model = 'ppm' group by all
+            select panel, place, model, k, min(delta) as first, max(delta) as last
+            from measured group by all
         ),
-        grid as (
-            select model, k, first + (last - first) * unnest(range(121)) / 120 as delta from spans
-        ),
-        theory as (select model, k, delta, unnest([{curves}]) as each from grid)
-        select *, {PANEL} from (
-            select 'measured' as layer, * from measured
-            union all by name
-            select 'theory' as layer, model, k, delta, each[1] as theory, each[2] as value
-            from theory
-            union all by name
-            select 'threshold' as layer, model, k, side * threshold(k) as delta
-            from spans, unnest([-1, 1]) as sides(side)
-            where side * threshold(k) between first and last or (side = 1 and last >= 0)
-        )
-        order by place, layer, n, theory, delta
+        grid as (select *, first + (last - first) * unnest(range(121)) / 120 as delta from spans)
+        select 'measured' as layer, * exclude (curve, model, k, gamma) from measured
+        union all by name
+        select 'threshold' as layer, panel, place, side * model_threshold(model, k) as delta
+        from spans, unnest([-1, 1]) as sides(side)
+        where delta is not null and (delta between first and last or (side = 1 and last >= 0))
+        {lines}
+        order by place, layer, n, delta
         """,
         store,
     )
@@ -63,6 +74,10 @@ def measured_and_theory(
 def layer(name: str) -> alt.Chart:
     chart: alt.Chart = alt.Chart().transform_filter(alt.datum.layer == name)
     return chart
+
+
+def threshold_lines() -> alt.Chart:
+    return layer("threshold").mark_rule(color="#888888", strokeDash=[2, 3]).encode(X)
 
 
 def theory_dashes(names: list[str]) -> alt.StrokeDash:
@@ -84,13 +99,14 @@ def against_delta(
         *details,
     ]
     measured = layer("measured").encode(X, color=SIZE)
+    theory = layer("theory").mark_line(color=INK, strokeWidth=1.3)
     interval = alt.Y("low:Q", title=title), alt.Y2("high:Q")
     return facets(
         data,
-        layer("threshold").mark_rule(color="#888888", strokeDash=[2, 3]).encode(X),
+        threshold_lines(),
         measured.mark_area(opacity=0.25).encode(*interval),
         measured.mark_rule().encode(*interval),
-        layer("theory").mark_line(color=INK, strokeWidth=1.3).encode(X, y, theory_dashes(theories)),
+        *([theory.encode(X, y, theory_dashes(theories))] if theories else []),
         measured.mark_circle(size=45, opacity=1).encode(y, tooltip=tooltip),
     )
 

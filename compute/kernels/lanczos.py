@@ -76,8 +76,8 @@ def advance(
 ) -> None:
     """Take one step for each row of `history`, which gets the kept lanes unless it has no width.
 
-    `vectors` holds u and the last two Lanczos vectors, which are not normalised: step m's has length
-    norms[m], which is also the m-th off-diagonal entry. `along` is uᵀ times the latest.
+    `vectors` holds u and the last two Lanczos vectors, which are not normalised: step m's has
+    length norms[m], which is also the m-th off-diagonal entry. `along` is uᵀ times the latest.
     """
     n, u = len(starts) - 1, vectors[2]
     factors = np.zeros((6, QUAD), vectors.dtype)

@@ -4,7 +4,7 @@ select
     count(*) as realizations,
     avg(r.lambda_2_abs) as lambda_2_abs,
     standard_error(r.lambda_2_abs) as lambda_2_abs_se,
-    if(model = 'ppm', second_eigenvalue_theory(k, delta), null) as theory,
+    model_second_eigenvalue(model, k, delta) as theory,
     avg(r.lambda_1) as lambda_1,
     standard_error(r.lambda_1) as lambda_1_se,
     avg(r.lambda_2) as lambda_2,

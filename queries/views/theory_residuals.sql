@@ -20,9 +20,21 @@ with comparisons as (
     ])
     from second_eigenvalue
     union all
-    select curve, model, n, k, gamma, delta,
-        ('modularity_lambda', 'paper', modularity_lambda, modularity_lambda_se, theory)
+    select curve, model, n, k, gamma, delta, unnest([
+        ('modularity_lambda', 'paper', modularity_lambda, modularity_lambda_se, theory),
+        ('modularity_lambda', 'eq7', modularity_lambda, modularity_lambda_se, theory_eq7),
+        ('modularity_lambda', 'eq8', modularity_lambda, modularity_lambda_se, theory_eq8),
+        ('scaled_lambda', 'paper', scaled_lambda, scaled_lambda_se,
+            if(model = 'powerlaw' and delta > 0, delta / 2, null))
+    ])
     from modularity
+    union all
+    select curve, model, n, k, gamma, delta, unnest([
+        ('lambda_1', 'mu_moments', lambda_1, lambda_1_se, mu_moments),
+        ('lambda_1', 'mu_hub', lambda_1, lambda_1_se, mu_hub)
+    ])
+    from second_eigenvalue join modularity using (curve, model, n, k, gamma, delta)
+    where model = 'powerlaw'
 )
 
 select

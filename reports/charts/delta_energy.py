@@ -1,16 +1,16 @@
 import altair as alt
 
 from queries import DEFAULT_PATH, StorePath
-from reports.panels import against_delta, measured_and_theory
+from reports.panels import DASHES, against_delta, measured_and_theory
 
 MEASURED = """
     select
-        model, n, k, delta, delta_energy as value, delta_energy_se as se,
+        curve, model, n, k, gamma, delta, delta_energy as value, delta_energy_se as se,
         delta_energy_low as low, delta_energy_high as high,
         delta_energy_plain as plain, delta_energy_plain_se as plain_se, estimator, realizations
     from delta_energy
 """
-THEORIES = {"paper": "delta_energy_paper", "smooth": "delta_energy_smooth"}
+THEORIES = {name: f"if(model = 'ppm', delta_energy_{name}(k, delta), null)" for name in DASHES}
 
 
 def delta_energy(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:

@@ -4,10 +4,12 @@ from queries import DEFAULT_PATH, StorePath
 from reports.panels import against_delta, measured_and_theory
 
 MEASURED = """
-    select model, n, k, delta, slope as value, slope_se as se, slope_low as low, slope_high as high
+    select
+        curve, model, n, k, gamma, delta,
+        slope as value, slope_se as se, slope_low as low, slope_high as high
     from energy_slope
 """
-THEORIES = {"paper": "slope_paper", "smooth": "slope_smooth"}
+THEORIES = {"paper": "slope_paper(k, delta)", "smooth": "slope_smooth(k, delta)"}
 
 
 def energy_slope(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:

@@ -1,15 +1,10 @@
 import altair as alt
 
 from queries import DEFAULT_PATH, StorePath
-from reports.panels import against_delta, measured_and_theory
+from reports.panels import against_delta, mean_of, measured_and_theory
 
-MEASURED = """
-    select
-        model, n, k, delta, lambda_2_abs as value, lambda_2_abs_se as se,
-        value - t95(realizations - 1) * se as low, 2 * value - low as high
-    from second_eigenvalue
-"""
-THEORIES = {"paper": "second_eigenvalue_theory"}
+MEASURED = mean_of("lambda_2_abs", "second_eigenvalue")
+THEORIES = {"paper": "model_second_eigenvalue(model, k, delta)"}
 
 
 def second_eigenvalue(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:

@@ -6,7 +6,8 @@ from reports.panels import INK, PALETTE, facets, layer, rows
 # For each model and k: the largest n, at its first, middle and last delta.
 DATA = """
     with largest as (
-        from second_eigenvalue qualify n = max(n) over (partition by model, k)
+        from second_eigenvalue semi join (from points where energy is not null) using (curve, delta)
+        qualify n = max(n) over (partition by model, k, gamma)
     ),
     shown as materialized (
         from largest
@@ -18,7 +19,7 @@ DATA = """
     )
     select
         *,
-        format('k = {:g}, n = {}, k_aa − k_ab = {:g}', k, n, delta) as panel,
+        format('{}, delta={:g}', curve, delta) as panel,
         dense_rank() over (order by model, k, curve, delta) as place
     from (
         select

@@ -1,0 +1,29 @@
+import altair as alt
+
+from queries import DEFAULT_PATH, StorePath
+from reports.panels import SIZE, X, facets, layer, measured_and_theory, threshold_lines
+
+MEASURED = """
+    select
+        curve, model, n, k, gamma, delta, overlap as value, overlap_se as se,
+        if(method = 'modularity', method, 'Bethe Hessian') as method
+    from detection
+"""
+
+
+def detection(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
+    """Finding the groups
+
+    The overlap of the groups found with the true ones: 1 is perfect and 0 is chance. The Bethe
+    Hessian, which the measure “detection” adds, reaches the threshold even in sparse graphs.
+    """
+    points = layer("measured").encode(X, alt.Y("value:Q", title="Overlap"), SIZE)
+    dashes = alt.Scale(domain=["modularity", "Bethe Hessian"], range=[[1, 0], [6, 4]])
+    legend = alt.Legend(title="Method", symbolType="stroke", symbolStrokeColor="black")
+    tooltip = ["n:Q", "delta:Q", "method:N", alt.Tooltip("value:Q", title="overlap", format=".3f")]
+    return facets(
+        measured_and_theory(MEASURED, {}, store),
+        threshold_lines(),
+        points.mark_line().encode(alt.StrokeDash("method:N", scale=dashes, legend=legend)),
+        points.mark_circle(size=35, opacity=1).encode(tooltip=tooltip),
+    )

@@ -1,0 +1,45 @@
+import altair as alt
+
+from queries import DEFAULT_PATH, StorePath
+from reports.panels import PALETTE, PANEL, facets, rows
+
+# For each panel: the largest n, four values of delta, one graph each, and 400 of its nodes.
+DATA = f"""
+    with first_group as (select *, {PANEL} from nodes where label = '0' and model != 'regular'),
+    graphs as (
+        select distinct on (panel, delta) panel, curve, delta, measure, seed
+        from first_group
+        qualify n = max(n) over (partition by panel)
+        order by panel, delta, measure, seed
+    ),
+    shown as (
+        select *, ['weakest', 'weak', 'middle', 'strongest'][list_position(
+            quantile_disc(delta, [0, 0.25, 0.5, 1]) over (partition by panel), delta
+        )] as strength
+        from graphs
+    )
+    select panel, place, n, delta, strength, ds, round(entry, 5) as entry
+    from first_group join shown using (panel, curve, delta, measure, seed)
+    where strength is not null
+    qualify row_number() over (partition by panel, delta order by node) <= 400
+    order by place, delta desc, node
+"""
+
+
+def eigenvector(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
+    """The eigenvector, node by node
+
+    Up to 400 nodes of one group, in one graph at each of four strengths of the communities. Once
+    they are detectable, a node's entry follows its Δs.
+    """
+    scale = alt.Scale(domain=["weakest", "weak", "middle", "strongest"], range=PALETTE)
+    points = alt.Chart().mark_circle(size=16, opacity=0.6)
+    return facets(
+        rows(DATA, store),
+        points.encode(
+            alt.X("ds:Q", title="Δs"),
+            alt.Y("entry:Q", title="Entry of v"),
+            alt.Color("strength:N", title="Communities", scale=scale),
+            tooltip=["n:Q", "delta:Q", "ds:Q", "entry:Q"],
+        ),
+    )

@@ -1,0 +1,23 @@
+import altair as alt
+
+from queries import DEFAULT_PATH, StorePath
+from reports.panels import against_delta, mean_of, measured_and_theory
+
+SCALED = """(
+    select *, if(model = 'powerlaw', scaled_lambda, modularity_lambda) as shown,
+        if(model = 'powerlaw', scaled_lambda_se, modularity_lambda_se) as shown_se
+    from modularity
+)"""
+THEORIES = {
+    "paper": "if(model = 'powerlaw', delta / 2, model_modularity(model, 0, k, null, delta))"
+}
+
+
+def modularity(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
+    """The top eigenvalue of the modularity matrix
+
+    Radicchi's prediction is the dashed line, and his c_in − c_out is half of k_aa − k_ab. With equal
+    degrees the threshold is twice as far out. For power laws the eigenvalue is divided by q₂/q₁.
+    """
+    data = measured_and_theory(mean_of("shown", SCALED), THEORIES, store)
+    return against_delta(data, "λ_max", list(THEORIES))
