@@ -21,7 +21,7 @@ def _symmetric(n: int, blocks: list[np.ndarray]) -> csr_array:
 
 
 def with_numpy(point: Model, rng: np.random.Generator) -> csr_array:
-    """In the peer's favour, repeats and loops are not repaired, and s is truncated, not conditioned."""
+    """In the peer's favour, repeats and loops are not repaired, and s is merely truncated."""
     half = point.n // 2
     if isinstance(point, PlantedPartition):
         inside, outside = half * (half - 1) // 2, half * half
@@ -47,7 +47,7 @@ def with_igraph(point: Model, _: np.random.Generator) -> csr_array:
 
 
 def solve(a: csr_array, tuned: bool) -> None:
-    """λ1, λ2, λmin and the modularity eigenpair. eigsh's tolerance is relative to the eigenvalue."""
+    """λ1, λ2, λmin and the modularity eigenpair. eigsh's tolerance is a relative one."""
     s = a.sum(axis=1)
     null = s / s.sum()
     q = LinearOperator(a.shape, lambda x: a @ x - null * (s @ x), dtype=float)

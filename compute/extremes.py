@@ -7,6 +7,7 @@ from two random starts, which guards against one that misses and shows whether a
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
@@ -16,7 +17,7 @@ from compute.krylov import Krylov, Lane, Ritz
 from compute.spectrum import Mode, Spectrum
 from ingest.graph import Graph
 
-TOLERANCE = 4e-5  # on each residual, and so on each eigenvalue
+TOLERANCE = 7e-5  # on each residual, and so on each eigenvalue
 STRICT_TOLERANCE = 1e-8
 FLOAT32_STRENGTH = 150  # with a stronger node, float32's rounding nears the tolerance
 DENSE_NODES = 128  # up to here the dense path is quicker
@@ -40,7 +41,7 @@ def extremes(graph: Graph) -> Extremes:
 
     for precision, tolerance in _attempts(graph):
         krylov = Krylov(graph.adjacency, precision, tolerance)
-        first, deflation = _perron(krylov, s, graph.adjacency.diagonal().sum())
+        first, deflation = _perron(krylov, s, graph.loops.sum())
         null, (one, two) = s / math.sqrt(s.sum()), _starts(graph.n)
         found = krylov.solve(
             [
@@ -83,6 +84,7 @@ def _attempts(graph: Graph) -> list[tuple[str, float]]:
     return [(quick, TOLERANCE), ("float64", STRICT_TOLERANCE)]
 
 
+@lru_cache(maxsize=1)
 def _starts(n: int) -> Array:
     """Fixed, so that a graph always gives the same row."""
     return np.random.default_rng(0).standard_normal((2, n), np.float32)
@@ -93,7 +95,7 @@ def _perron(krylov: Krylov, start: Array, trace: float) -> tuple[Ritz, Array]:
 
     The eigenvalue is moved to the mean of the others, where it can be neither extreme.
     """
-    top = krylov.solve([Lane(np.zeros(len(start), np.float32), start, vector=True)])[0, 1]
+    top = krylov.solve([Lane(np.zeros(len(start)), start, vector=True)])[0, 1]
     assert top.vector is not None
     drop = top.value - (trace - top.value) / (len(start) - 1)
     return top, math.sqrt(max(drop, 0)) * top.vector

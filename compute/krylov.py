@@ -1,6 +1,7 @@
 """Extreme eigenpairs of a sparse symmetric matrix less a rank-one term, in O(edges) memory."""
 
 import copy
+import math
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from compute.kernels import tridiagonal
 from compute.kernels.band import Array
-from compute.kernels.lanczos import KEPT, advance, by_degree
+from compute.kernels.lanczos import KEPT, advance, by_degree, load_lane, weight_kinds
 from compute.kernels.lanes import QUAD, aligned_zeros
+from compute.kernels.tridiagonal import top_pair
 from compute.machine import HISTORY_BYTES
 
 MAX_STEPS = 50_000
@@ -45,8 +46,10 @@ class Krylov:
 
     def __init__(self, matrix: csr_array, precision: str, tolerance: float) -> None:
         self._precision, self._tolerance = precision, tolerance
-        weighted = bool((matrix.data != 1).any())
-        weights = np.empty(matrix.nnz * weighted, precision)
+        self._rounding = float(np.finfo(precision).eps)
+        # The product is bound by memory, so weights are left out, or narrowed, where that is exact.
+        weighted, narrow = weight_kinds(matrix.data)
+        weights = np.empty(matrix.nnz * weighted, "float32" if narrow else precision)
         self._number, *pattern = by_degree(
             matrix.indptr, matrix.indices, matrix.data if weighted else None, weights
         )
@@ -80,24 +83,19 @@ class Krylov:
         return found
 
     def _converged(self, run: "_Run", lane: int, end: int, vector: bool) -> Ritz | None:
-        betas = run.norms[1 : run.steps + 1, lane]
-        if not np.isfinite(betas).all():
-            raise np.linalg.LinAlgError("Lanczos overflowed")
-        spent = np.flatnonzero(betas <= run.breakdown)  # the lane has found an invariant subspace
-        m = spent[0] + 1 if len(spent) else run.steps
-        values, y = _top_two(end * run.alphas[:m, lane], betas[: m - 1])
+        m = min(run.steps, run.spent[lane])
+        value, gap, y = top_pair(end * run.alphas[:m, lane], run.norms[1:m, lane].copy())
         limit = self._tolerance
-        if vector and m > 1:
-            floor = np.finfo(self._precision).eps * abs(values[-1])
-            limit = min(limit, max(VECTOR_ERROR * (values[-1] - values[0]), floor))
-        if len(spent) or betas[m - 1] * abs(y[-1]) <= limit:
-            return Ritz(end * float(values[-1]), y)
+        if vector:
+            limit = min(limit, max(VECTOR_ERROR * gap, self._rounding * abs(value)))
+        if m == run.spent[lane] or run.norms[m, lane] * abs(y[-1]) <= limit:
+            return Ritz(end * value, y)
         return None
 
     def _assemble(
         self, run: "_Run", sought: dict[int, Ritz], history: Array, fork: "_Run | None"
     ) -> None:
-        """Sum the Lanczos vectors: those in the history, and the rest by taking their steps again."""
+        """Sum the Lanczos vectors: from the history, and past it by taking the steps again."""
         steps = max(len(ritz.y) for ritz in sought.values())
         shares = np.zeros((KEPT, steps), self._precision)
         for lane, ritz in sought.items():
@@ -117,7 +115,7 @@ class Krylov:
     def _history(self) -> Array:
         """Reused from graph to graph, since touching fresh memory costs as much as a step."""
         shape = KEPT, len(self._number)
-        size = np.prod(shape) * np.dtype(self._precision).itemsize
+        size = math.prod(shape) * np.dtype(self._precision).itemsize
         steps = HISTORY_BYTES // size if HISTORY_BYTES // size >= FEWEST_KEPT_STEPS else 0
         if not hasattr(_scratch, "bytes"):
             _scratch.bytes = np.empty(HISTORY_BYTES, np.uint8)
@@ -139,11 +137,12 @@ class _Run:
         self.steps, self._along = 0, np.zeros(QUAD)
         self.alphas, self.norms = np.empty((2, MAX_STEPS + 1, QUAD))
         self.norms[0] = 0
+        # The step at which a lane exhausted an invariant subspace, if it has.
+        self.spent = np.full(QUAD, MAX_STEPS + 1)
         self._vectors = aligned_zeros((3, len(number), QUAD), precision)
         for at, lane in enumerate(lanes):
-            start = lane.start / np.linalg.norm(lane.start.astype(float))
-            self._vectors[0, number, at], self._vectors[2, number, at] = start, lane.u
-            self._along[at], self.norms[0, at] = lane.u @ start, 1
+            self._along[at] = load_lane(self._vectors, number, at, lane.start, lane.u)
+            self.norms[0, at] = 1
 
     def copy(self) -> "_Run":
         """It shares the coefficients, which it will write again to the last bit."""
@@ -152,15 +151,8 @@ class _Run:
         return twin
 
     def advance(self, history: Array) -> None:
-        state = self._vectors, self.norms, self.alphas, self._along, self.steps
+        state = self._vectors, self.norms, self.alphas, self._along, self.spent, self.steps
         advance(*self._matrix, *state, history, self.breakdown)  # type: ignore[call-arg, arg-type]
         self.steps += len(history)
-
-
-def _top_two(d: Array, e: Array) -> tuple[Array, Array]:
-    """The top two eigenvalues of a tridiagonal matrix, and the top eigenvector."""
-    m = len(d)
-    if m == 1:
-        return d, np.ones(1)
-    values = tridiagonal.eigenvalues(d, e, [m - 2, m - 1], digits=12)
-    return values, tridiagonal.unit_top_eigenvector(d, e, values[1], 12)
+        if not math.isfinite(self.norms[self.steps].sum()):
+            raise np.linalg.LinAlgError("Lanczos overflowed")

@@ -42,7 +42,11 @@ class Graph:
 
     @property
     def edges(self) -> int:
-        return (self.adjacency.nnz + int(np.count_nonzero(self.adjacency.diagonal()))) // 2
+        return (self.adjacency.nnz + int(np.count_nonzero(self.loops))) // 2
+
+    @cached_property
+    def loops(self) -> NDArray[np.float64]:
+        return self.adjacency.diagonal()
 
     @cached_property
     def strengths(self) -> NDArray[np.float64]:

@@ -16,6 +16,28 @@ _BLOCK = 256  # rows summed in the working precision, before the sum moves to fl
 
 
 @jit()
+def weight_kinds(weights: Array) -> tuple[bool, bool]:
+    """Whether any weight is not 1, and whether float32 holds them all."""
+    weighted, wide = False, False
+    for at in range(len(weights)):
+        weighted |= weights[at] != 1
+        wide |= np.float32(weights[at]) != weights[at]
+    return weighted, not wide
+
+
+@jit()
+def load_lane(vectors: Array, number: Array, lane: int, start: Array, u: Array) -> float:
+    """Set a lane's unit start and its u, and give their product."""
+    square, product = 0.0, 0.0
+    for i in range(len(start)):
+        square, product = square + start[i] ** 2, product + start[i] * u[i]
+    scale = 1 / np.sqrt(square)
+    for i in range(len(start)):
+        vectors[0, number[i], lane], vectors[2, number[i], lane] = scale * start[i], u[i]
+    return scale * product
+
+
+@jit()
 def by_degree(
     indptr: Array, indices: Array, weights: Array | None, out: Array
 ) -> tuple[Array, ...]:
@@ -55,6 +77,23 @@ def _term(x: Array, columns: Array, weights: Array | None, at: np.uint64) -> Arr
 
 
 @jit(forceinline=True)
+def _row_product(
+    x: Array, columns: Array, weights: Array | None, start: int, stop: int, zero: Array
+) -> Array:
+    """Four terms at a time, in a tree, so that the additions need not wait for each other."""
+    total, at, one = zero, np.uint64(start), np.uint64(1)
+    while at + np.uint64(4) <= stop:
+        left = _term(x, columns, weights, at) + _term(x, columns, weights, at + one)
+        at += one + one
+        total += left + (_term(x, columns, weights, at) + _term(x, columns, weights, at + one))
+        at += one + one
+    while at < stop:
+        total += _term(x, columns, weights, at)
+        at += one
+    return total
+
+
+@jit(forceinline=True)
 def _add_to(totals: Array, lanes: Array, spare: Array) -> None:
     set_quad(spare, 0, lanes)
     for lane in range(QUAD):
@@ -70,6 +109,7 @@ def advance(
     norms: Array,
     alphas: Array,
     along: Array,
+    spent: Array,
     first: int,
     history: Array,
     breakdown: float,
@@ -95,14 +135,8 @@ def advance(
         for top in range(0, n, _BLOCK):
             dot = zero
             for i in range(np.uint64(top), np.uint64(min(top + _BLOCK, n))):
-                even, odd, at, stop = zero, zero, np.uint64(starts[i]), np.uint64(starts[i + one])
-                while at + one < stop:
-                    even += _term(q, columns, weights, at)
-                    odd += _term(q, columns, weights, at + one)
-                    at += one + one
-                if at < stop:
-                    even += _term(q, columns, weights, at)
-                w_i = (even + odd) * scales - of_u * quad(u, i) - of_last * quad(w, i)
+                product = _row_product(q, columns, weights, starts[i], starts[i + one], zero)
+                w_i = product * scales - of_u * quad(u, i) - of_last * quad(w, i)
                 set_quad(w, i, w_i)
                 dot += w_i * quad(q, i)
             _add_to(alphas[step], dot * scales, spare)
@@ -121,6 +155,8 @@ def advance(
             _add_to(along, dot, spare)
         for lane in range(QUAD):
             norms[step + 1, lane] = np.sqrt(norms[step + 1, lane])
+            if norms[step + 1, lane] <= breakdown:
+                spent[lane] = min(spent[lane], step + 1)
         for i in range(history.shape[2]):
             for lane in range(KEPT):
                 history[step - first, lane, i] = q[i, lane]

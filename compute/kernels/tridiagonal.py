@@ -28,8 +28,9 @@ def count_below(d: Array, e: Array, shifts: Array) -> Array:
     return counts
 
 
+@jit()
 def spectral_bound(d: Array, e: Array) -> float:
-    return float(np.abs(d).max() + 2 * np.abs(e).max(initial=0))
+    return np.abs(d).max() + (2 * np.abs(e).max() if len(e) else 0.0)
 
 
 @jit()
@@ -53,11 +54,22 @@ def eigenvalues(d: Array, e: Array, ranks: list[int], digits: int) -> Array:
     return _multisect(d, e, np.array(ranks), spectral_bound(d, e), rounds)
 
 
+@jit()
 def unit_top_eigenvector(d: Array, e: Array, top: float, digits: int) -> Array:
     """The eigenvector of `top`, as found by `eigenvalues` to that many digits."""
     bound = spectral_bound(d, e)
     y = _inverse_iteration(d / bound, e / bound, top / bound + 10.0 ** (1 - digits))
-    return y / math.sqrt(y @ y)
+    return y / math.sqrt(np.sum(y * y))
+
+
+@jit()
+def top_pair(d: Array, e: Array) -> tuple[float, float, Array]:
+    """The top eigenvalue, its gap to the next, and its eigenvector, in one call."""
+    m = len(d)
+    if m == 1:
+        return d[0], np.inf, np.ones(1)
+    second, top = _multisect(d, e, np.array([m - 2, m - 1]), spectral_bound(d, e), 13)
+    return top, top - second, unit_top_eigenvector(d, e, top, 12)
 
 
 @jit()

@@ -20,6 +20,8 @@ from compute.machine import ONE_THREAD
 from compute.workers.base import Workers
 from store.errors import RunError
 
+# Or glibc hands each graph's arrays back to the system, and the next pays to fault them in again.
+KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
 _DEATH = (
     "A worker died, perhaps for lack of memory. Finished rows are kept. "
     "Rerun to resume, with fewer --workers if it happens again."
@@ -111,7 +113,7 @@ def _settings(environment: dict[str, str]) -> dict[str, Any]:
     return {
         "initializer": _start_worker,
         "initargs": (os.getpid(),),
-        "env": ONE_THREAD | environment,
+        "env": ONE_THREAD | KEEP_MEMORY | environment,
     }
 
 

@@ -16,8 +16,8 @@ THEORIES = {
 def modularity(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
     """The top eigenvalue of the modularity matrix
 
-    Radicchi's prediction is the dashed line, and his c_in − c_out is half of k_aa − k_ab. With equal
-    degrees the threshold is twice as far out. For power laws the eigenvalue is divided by q₂/q₁.
+    Radicchi's prediction is the dashed line, and his c_in − c_out is half of k_aa − k_ab. With
+    equal degrees the threshold is twice as far out. A power law's λ is divided by q₂/q₁.
     """
     data = measured_and_theory(mean_of("shown", SCALED), THEORIES, store)
     return against_delta(data, "λ_max", list(THEORIES))

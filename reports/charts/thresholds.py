@@ -16,7 +16,7 @@ def thresholds(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
 
     The point from which a signal's mean stays two standard deviations of one graph beyond its value
     with no communities. Bars run between the measured points that bracket it, and the dotted line
-    is the theoretical threshold. A signal that never gets there, as is usual for energy, is left out.
+    is the theoretical threshold. A signal that never gets there, such as energy, is left out.
     """
     title = "k_aa − k_ab"
     signals = alt.Chart().encode(alt.Y("signal:N", title=None), alt.YOffset("n:N"), SIZE)

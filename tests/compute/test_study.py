@@ -1,7 +1,7 @@
 import pytest
 
 import compute
-from compute.study import load
+from compute.study import STUDIES, load
 from store import InputError
 
 GOOD = {"n": 100, "k": 5, "delta": "0:4:2"}
@@ -30,6 +30,26 @@ def test_lists_ranges_and_decimals():
     assert deltas(delta="4:-4:-4, 1,1.0") == [-4, 0, 1, 4]
     assert deltas(delta=range(3)) == deltas(delta=[0, "1:2:1"]) == [0, 1, 2]
     assert deltas(k_ab="4.9") == deltas(delta=0.2) == [0.2]
+    assert deltas(c_in=4) == deltas(c_out=1) == deltas(k=None, c_in=4, c_out=1) == [6]
+
+
+@pytest.mark.parametrize("path", sorted(STUDIES.glob("*.toml")), ids=lambda path: path.stem)
+def test_the_bundled_studies_load(path):
+    assert all(sweep.points for sweep in load(path.stem, {}))
+
+
+def test_the_default_measure_suits_the_model_and_size():
+    found = [load(model, {"n": [100, 10**5], "k": 4, "delta": 0}) for model in ("ppm", "regular")]
+    measures = [[sweep.measure for sweep in sweeps] for sweeps in found]
+    assert measures == [["precise", "extremes"], ["energy", "extremes"]]
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"), [({"measure": "precise"}, "independent edges"), ({}, "baseline")]
+)
+def test_a_measure_that_does_not_suit_is_refused(settings, message):
+    with pytest.raises(InputError, match=message):
+        load("regular", {"n": 100, "k": 5, "c_in": 4} | settings)
 
 
 @pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n")])
@@ -37,7 +57,7 @@ def test_a_study_file(tmp_path, encoding, newline):
     path = tmp_path / "study.toml"
     path.write_text(STUDY, encoding=encoding, newline=newline)
     found = [
-        (sweep.baseline.k, [point.delta for point in sweep.points], sweep.goal, sweep.amount)
+        (sweep.points[0].k, [point.delta for point in sweep.points], sweep.goal, sweep.amount)
         for sweep in load(path, {})
     ]
     assert found == [
@@ -53,7 +73,11 @@ def test_a_study_file(tmp_path, encoding, newline):
     [
         ({"n": 101}, "such as 100 or 102"),
         ({"n": 10.5}, "whole number"),
-        ({"n": 10**7}, r"GB of memory is free. Use n from 4 to \d+"),
+        ({"n": 10**7, "measure": "energy"}, r"GB of memory is free. Use n from 4 to \d+"),
+        ({"n": 10**12}, r"Use n from 4 to \d+"),
+        ({"gamma": 2.2}, "parameter of powerlaw"),
+        ({"delta": None, "c_in": 3, "c_out": 1}, "Give two of the three"),
+        ({"measure": "extremes", "target_se": 0.1}, "does not measure"),
         ({"k": 0}, "above 0 and at most 98"),
         ({"k": "nan"}, "finite"),
         ({"k": "five"}, "not a number"),

@@ -35,7 +35,7 @@ def test_every_view_works_on_an_empty_store(view):
 
 def test_every_view_works_on_one_row_a_point(empty, view):
     compute.run_study("ppm", n=20, k=3, delta="0:3:1", realizations=1, store=empty.root, quiet=True)
-    for name in catalog.descriptions():
+    for name in set(catalog.descriptions()) - {"power", "thresholds"}:  # these need a spread
         floats = view(name).select(pl.col(pl.Float64))
         assert len(floats)
         assert all(column.is_finite().all() for column in floats)

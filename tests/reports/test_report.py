@@ -10,6 +10,7 @@ import queries
 import reports
 
 CHARTS = ["delta_energy", "energy_slope", "second_eigenvalue", "spectrum", "residuals"]
+CHARTS += ["modularity", "projection", "correlation", "eigenvector", "detection", "thresholds"]
 
 
 @pytest.fixture(scope="module")
@@ -67,7 +68,8 @@ def test_an_empty_store_says_how_to_fill_it(empty, show):
 def test_a_sparse_store_draws_what_it_can(empty, show, measure, rows):
     settings = {"n": [20, 30], "k": 3, "delta": -2, "measure": measure, "realizations": rows}
     compute.run_study("ppm", store=empty.root, quiet=True, **settings)
-    expected = [name for name in CHARTS if name != "energy_slope" or measure == "precise"]
+    lacking = {"thresholds", "energy_slope"} if measure == "energy" else {"thresholds"}
+    expected = [name for name in CHARTS if name not in lacking]
     assert drawn(show(reports.page(empty.root))) == expected
 
 
