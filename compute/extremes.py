@@ -19,7 +19,8 @@ from ingest.graph import Graph
 
 TOLERANCE = 7e-5  # on each residual, and so on each eigenvalue
 STRICT_TOLERANCE = 1e-8
-FLOAT32_STRENGTH = 150  # with a stronger node, float32's rounding nears the tolerance
+# With a stronger node, or a larger eigenvalue besides λ1, float32's rounding nears the tolerance.
+FLOAT32_STRENGTH, FLOAT32_OUTLIER = 110, 30
 DENSE_NODES = 128  # up to here the dense path is quicker
 AGREEMENT = 5e-3  # two eigenvectors further apart than this are not the same one
 
@@ -41,7 +42,7 @@ def extremes(graph: Graph) -> Extremes:
 
     for precision, tolerance in _attempts(graph):
         krylov = Krylov(graph.adjacency, precision, tolerance)
-        first, deflation = _perron(krylov, s, graph.loops.sum())
+        first, deflation = _perron(krylov, s, graph.adjacency, graph.loops.sum())
         null, (one, two) = s / math.sqrt(s.sum()), _starts(graph.n)
         found = krylov.solve(
             [
@@ -51,12 +52,14 @@ def extremes(graph: Graph) -> Extremes:
                 Lane(deflation, two, bottom=True),
             ]
         )
-        second = min(max(found[2, 1].value, found[3, 1].value), first.value)
+        second = min(max(found[2, 1].value, found[3, 1].value), first)
         least = min(found[2, -1].value, found[3, -1].value)
         mode = _mode(found[0, 1], found[1, 1])
-        if mode.doubt < 1:
+        if mode.doubt < 1 and (
+            precision == "float64" or max(mode.value, -least) <= FLOAT32_OUTLIER
+        ):
             break
-    return Extremes(precision, (first.value, second, least), mode)
+    return Extremes(precision, (first, second, least), mode)
 
 
 def bethe_hessian_vector(graph: Graph) -> Array | None:
@@ -71,7 +74,7 @@ def bethe_hessian_vector(graph: Graph) -> Array | None:
     matrix = csr_array(graph.adjacency - diags_array(s / math.sqrt(excess)))
     for precision, tolerance in _attempts(graph):
         krylov = Krylov(matrix, precision, tolerance)
-        _, deflation = _perron(krylov, np.ones(graph.n), matrix.diagonal().sum())
+        _, deflation = _perron(krylov, np.ones(graph.n), matrix, matrix.diagonal().sum())
         found = krylov.solve([Lane(deflation, start, vector=True) for start in _starts(graph.n)])
         if (mode := _mode(found[0, 1], found[1, 1])).doubt < 1:
             return mode.vector - deflation * mode.vector.sum() / deflation.sum()
@@ -79,9 +82,10 @@ def bethe_hessian_vector(graph: Graph) -> Array | None:
 
 
 def _attempts(graph: Graph) -> list[tuple[str, float]]:
-    """A quick setting, and a strict one to try if the two starts disagree."""
-    quick = "float32" if graph.strengths.max() <= FLOAT32_STRENGTH else "float64"
-    return [(quick, TOLERANCE), ("float64", STRICT_TOLERANCE)]
+    """A quick setting, and a strict one to try if that leaves any doubt."""
+    planted = abs(graph.ds.mean()) if len(graph.groups) == 2 else 0  # roughly, the outlier
+    mild = graph.strengths.max() <= FLOAT32_STRENGTH and planted <= FLOAT32_OUTLIER / 1.25
+    return [("float32" if mild else "float64", TOLERANCE), ("float64", STRICT_TOLERANCE)]
 
 
 @lru_cache(maxsize=1)
@@ -90,15 +94,16 @@ def _starts(n: int) -> Array:
     return np.random.default_rng(0).standard_normal((2, n), np.float32)
 
 
-def _perron(krylov: Krylov, start: Array, trace: float) -> tuple[Ritz, Array]:
-    """The top eigenpair, which a positive start cannot miss, and the u that deflates it.
+def _perron(krylov: Krylov, start: Array, matrix: csr_array, trace: float) -> tuple[float, Array]:
+    """The top eigenvalue, which a positive start cannot miss, and the u that deflates it.
 
-    The eigenvalue is moved to the mean of the others, where it can be neither extreme.
+    It is moved to the mean of the others, where it can be neither extreme.
     """
     top = krylov.solve([Lane(np.zeros(len(start)), start, vector=True)])[0, 1]
     assert top.vector is not None
-    drop = top.value - (trace - top.value) / (len(start) - 1)
-    return top, math.sqrt(max(drop, 0)) * top.vector
+    value = float(top.vector @ (matrix @ top.vector))  # in float64, since it may be large
+    drop = value - (trace - value) / (len(start) - 1)
+    return value, math.sqrt(max(drop, 0)) * top.vector
 
 
 def _mode(one: Ritz, two: Ritz) -> Mode:

@@ -18,6 +18,7 @@ from compute.machine import HISTORY_BYTES
 MAX_STEPS = 50_000
 FEWEST_KEPT_STEPS = 100
 VECTOR_ERROR = 1e-3
+GHOST_GAP = 1e-6  # relative; a Ritz value this near the top one is taken for its copy
 
 _scratch = threading.local()
 
@@ -46,7 +47,6 @@ class Krylov:
 
     def __init__(self, matrix: csr_array, precision: str, tolerance: float) -> None:
         self._precision, self._tolerance = precision, tolerance
-        self._rounding = float(np.finfo(precision).eps)
         # The product is bound by memory, so weights are left out, or narrowed, where that is exact.
         weighted, narrow = weight_kinds(matrix.data)
         weights = np.empty(matrix.nnz * weighted, "float32" if narrow else precision)
@@ -57,39 +57,40 @@ class Krylov:
 
     def solve(self, lanes: Sequence[Lane]) -> dict[tuple[int, int], Ritz]:
         """The Ritz pairs by lane and end: 1 for the top and -1 for the bottom."""
-        run = _Run(self._matrix, self._number, lanes, self._precision, self._tolerance / 10)
+        run = _Run(self._matrix, self._number, lanes, self._precision, self._tolerance / 2)
         history, found = self._history(), {}
         fork = None  # the run as it was when the history filled up
         wanted = [(at, end) for at, lane in enumerate(lanes) for end in (1, -1)[: 1 + lane.bottom]]
         while wanted:
-            steps = 4 + run.steps // 12
+            steps = 6 + run.steps // 12
             if run.steps + steps > MAX_STEPS:
                 raise np.linalg.LinAlgError(f"Lanczos did not converge in {MAX_STEPS} steps")
             if run.steps + steps > len(history) and fork is None:
                 history, fork = history[: run.steps], run.copy()
             unkept = np.empty((steps, KEPT, 0), history.dtype)
             run.advance(history[run.steps :][:steps] if fork is None else unkept)
-            # The lanes converge at much the same pace, so there is no need to look past a laggard.
-            while wanted and (ritz := self._converged(run, *wanted[0], lanes[wanted[0][0]].vector)):
-                found[wanted.pop(0)] = ritz
-            # A vector must be taken before a ghost of it forms.
-            for key in [key for key in wanted[1:] if lanes[key[0]].vector]:
-                if ritz := self._converged(run, *key, True):
-                    found[key] = ritz
-                    wanted.remove(key)
+            # Take each pair at once: soon after it converges, a ghost of it starts to form.
+            for lane, end in wanted:
+                if ritz := self._converged(run, lane, end, lanes[lane].vector, steps):
+                    found[lane, end] = ritz
+            wanted = [key for key in wanted if key not in found]
 
         sought = {at: found[at, 1] for at, lane in enumerate(lanes) if lane.vector}
         self._assemble(run, sought, history, fork)
         return found
 
-    def _converged(self, run: "_Run", lane: int, end: int, vector: bool) -> Ritz | None:
-        m = min(run.steps, run.spent[lane])
-        value, gap, y = top_pair(end * run.alphas[:m, lane], run.norms[1:m, lane].copy())
-        limit = self._tolerance
-        if vector:
-            limit = min(limit, max(VECTOR_ERROR * gap, self._rounding * abs(value)))
-        if m == run.spent[lane] or run.norms[m, lane] * abs(y[-1]) <= limit:
-            return Ritz(end * value, y)
+    def _converged(self, run: "_Run", lane: int, end: int, vector: bool, fresh: int) -> Ritz | None:
+        """Test the latest step, or if a ghost has already formed there, the `fresh` ones before."""
+        last = min(run.steps, run.spent[lane])
+        for m in range(last, max(last - fresh, 0), -1):
+            value, gap, y = top_pair(end * run.alphas[:m, lane], run.norms[1:m, lane].copy())
+            limit = self._tolerance
+            if vector:
+                limit = min(limit, max(VECTOR_ERROR * gap, limit / 100))
+            if m == run.spent[lane] or run.norms[m, lane] * abs(y[-1]) <= limit:
+                return Ritz(end * value, y)
+            if m == last and gap > GHOST_GAP * abs(value):
+                break
         return None
 
     def _assemble(

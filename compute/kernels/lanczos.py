@@ -12,7 +12,7 @@ from compute.kernels.lanes import QUAD, quad, set_quad
 from ingest.jit import jit
 
 KEPT = 2  # the first lanes can give eigenvectors
-_BLOCK = 256  # rows summed in the working precision, before the sum moves to float64
+_BLOCK = 16  # rows summed in the working precision, before the sum moves to float64
 
 
 @jit()
@@ -30,7 +30,7 @@ def load_lane(vectors: Array, number: Array, lane: int, start: Array, u: Array) 
     """Set a lane's unit start and its u, and give their product."""
     square, product = 0.0, 0.0
     for i in range(len(start)):
-        square, product = square + start[i] ** 2, product + start[i] * u[i]
+        square, product = square + np.float64(start[i]) ** 2, product + start[i] * u[i]
     scale = 1 / np.sqrt(square)
     for i in range(len(start)):
         vectors[0, number[i], lane], vectors[2, number[i], lane] = scale * start[i], u[i]

@@ -127,7 +127,7 @@ def test_stored_rows_replay(tmp_path, model, settings, measure):
     settings = settings | {"n": 200, "measure": measure, "realizations": 3, "quiet": True}
     result = compute.run_study(model, store=tmp_path, **settings)
     assert (
-        (0 in result["delta"])
+        (0.0 in result["delta"])
         == result["delta_energy"].is_not_null().all()
         == (measure == "energy")
     )

@@ -1,5 +1,6 @@
 import hashlib
 import itertools
+import math
 from collections import Counter
 
 import numpy as np
@@ -72,9 +73,10 @@ def test_a_large_regular_block_has_the_known_number_of_triangles():
 def test_s_follows_the_conditioned_law(gamma, cutoff):
     half, rng = 9 if cutoff else 3, np.random.default_rng(0)
     odds = Counter()
-    for s in itertools.product(range(1, 1 + (4 if cutoff else half)), repeat=half):
+    for s in itertools.combinations_with_replacement(range(1, half + 1), half):
         if not cutoff or max(s) ** 2 < sum(s):
-            odds[max(s), sum(s)] += np.prod(s, dtype=float) ** -gamma
+            alike = math.prod(map(math.factorial, Counter(s).values()))
+            odds[max(s), sum(s)] += math.prod(s) ** -gamma / alike
     point = PowerLaw(2 * half, 2, 0, gamma, cutoff)
     drawn = [point.draw_s(rng) for _ in range(6000)]
 

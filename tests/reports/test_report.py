@@ -74,11 +74,11 @@ def test_a_sparse_store_draws_what_it_can(empty, show, measure, rows):
 
 
 def test_text_from_the_store_stays_text(empty, add, show):
-    name = "</script><b id='x'>"
+    name = "</script><marquee>"
     for delta in (0, 1):
         add(delta, curve=name, model=name, energy=[1, 2])
     page = show(reports.page(empty.root))
-    assert page.locator("#x").count() == 0
+    assert page.locator("marquee").count() == 0
     assert name in page.inner_text("table")
     assert name in page.locator("#delta_energy").text_content()
 
