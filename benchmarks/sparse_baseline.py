@@ -59,6 +59,7 @@ def solve(a: csr_array, tuned: bool) -> None:
 def rate(point: Model, peer: str, seconds: float, seed: int) -> float:
     """One process's graphs a second."""
     sample, rng = {"numpy": with_numpy, "igraph": with_igraph}[peer], np.random.default_rng(seed)
+    solve(sample(PlantedPartition(1000, 5, 0), rng), tuned=True)  # warms up
     start, graphs = time.perf_counter(), 0
     while (elapsed := time.perf_counter() - start) < seconds:
         solve(sample(point, rng), tuned=peer == "numpy")

@@ -118,7 +118,7 @@ def facets(data: alt.InlineData, *layers: Any, columns: int = 2) -> alt.FacetCha
     )
     chart: alt.FacetChart = (
         alt.layer(*layers, data=data)
-        .properties(width=840 // columns - 50, height=520 // columns)
+        .properties(width=min(840 // columns - 50, 600), height=520 // max(columns, 2))
         .facet(panel, columns=columns, spacing=24)
         .resolve_scale(x="independent", y="independent")
         .configure_axis(

@@ -1,5 +1,6 @@
 -- One row a curve and signal: the delta above which the signal sees communities.
 -- The rule: the signal's mean stays two standard deviations of one delta = 0 graph above theirs.
+-- An overlap must also gain 0.1, since below the threshold it creeps up by amounts of order 1/√n.
 -- That is a property of the ensembles, so more rows refine it and do not move it.
 with means as (
     select
@@ -21,7 +22,8 @@ paired as (
 margins as (
     select
         curve, model, n, k, gamma, delta, signal,
-        mean - base.mean - 2 * sqrt(base.variance) as margin,
+        mean - base.mean - greatest(2 * sqrt(base.variance), if(signal like '%overlap', 0.1, 0))
+            as margin,
         -- The last term is the error of two standard deviations.
         if(
             delta = 0,

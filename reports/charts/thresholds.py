@@ -4,10 +4,13 @@ from queries import DEFAULT_PATH, StorePath
 from reports.panels import PANEL, SIZE, facets, rows
 
 DATA = f"""
-    select n, replace(signal, '_', ' ') as signal, theoretical, effective, effective_low,
+    select
+        n, format('{{}}, n = {{}}', replace(signal, '_', ' '), n) as signal,
+        theoretical, effective, effective_low,
         ifnull(effective_high, effective) as effective_high, verdict, {PANEL}
     from thresholds
     where effective is not null
+    order by place, thresholds.signal, n
 """
 
 
@@ -15,11 +18,12 @@ def thresholds(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
     """Where each signal first sees communities
 
     The point from which a signal's mean stays two standard deviations of one graph beyond its value
-    with no communities. Bars run between the measured points that bracket it, and the dotted line
-    is the theoretical threshold. A signal that never gets there, such as energy, is left out.
+    with no communities; an overlap must also gain 0.1. Bars run between the measured points that
+    bracket it, and the dotted line is the theoretical threshold. A signal that never gets there is
+    left out.
     """
     title = "k_aa − k_ab"
-    signals = alt.Chart().encode(alt.Y("signal:N", title=None), alt.YOffset("n:N"), SIZE)
+    signals = alt.Chart().encode(alt.Y("signal:N", title=None, sort=None), SIZE)
     tooltip = ["n:Q", "signal:N", alt.Tooltip("effective:Q", format=".2f"), "verdict:N"]
     return facets(
         rows(DATA, store),
@@ -32,4 +36,5 @@ def thresholds(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
         signals.mark_circle(size=60, opacity=1).encode(
             alt.X("effective:Q", title=title), tooltip=tooltip
         ),
+        columns=1,
     )

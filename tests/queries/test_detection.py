@@ -70,6 +70,15 @@ def test_a_weak_signal_has_no_sharp_threshold_however_significant(repeats):
     assert found.select("effective", "verdict").rows() == [(None, "no sharp threshold")]
 
 
+def test_an_overlap_must_gain_a_tenth(add, empty):
+    for delta, overlap in ((0, 0.002), (2, 0.02), (4, 0.052), (6, 0.152)):
+        add(delta, modularity_overlap=[overlap - 0.0001, overlap + 0.0001])
+    found = queries.sql(
+        "select effective, effective_low, effective_high from thresholds", empty.root
+    )
+    assert found.row(0) == pytest.approx((5, 4, 6))
+
+
 def test_a_curve_with_no_baseline_has_no_threshold_or_power(repeats):
     view = repeats(lambda delta: delta, 30, curves=1, deltas=[1, 5, 9])
     assert view("thresholds").is_empty()
