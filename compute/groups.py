@@ -25,7 +25,8 @@ def oriented(graph: Graph, vector: Array) -> Array:
 
 
 def overlap(graph: Graph, vector: Array) -> float:
-    one, two = (np.sign(oriented(graph, vector)[group]).sum() for group in graph.groups)
+    found = np.sign(oriented(graph, vector))
+    one, two = (found[group].sum() for group in graph.groups)
     return float(abs(one - two) / graph.n)
 
 
