@@ -76,8 +76,10 @@ class Cluster(Workers):
 
 
 def _connect(address: Any) -> Any:
-    # A lost scheduler gets our one message, in place of the client's tracebacks.
-    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
+    # A lost scheduler gets our one message, in place of a traceback from whichever part of Dask
+    # notices first. These are the loggers that Dask gives a level of their own.
+    for name in ("distributed", "distributed.client", "tornado.application"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:

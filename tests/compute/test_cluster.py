@@ -1,6 +1,8 @@
 """Runs on a real Dask scheduler and workers, started here on loopback."""
 
+import logging
 import socket
+from contextlib import closing
 
 import pytest
 
@@ -81,6 +83,12 @@ def test_a_lost_scheduler_ends_the_run_with_its_rows_kept(dask, start, wait_for,
         "select status, graphs from runs", tmp_path / "results"
     ).rows()
     assert (status, graphs) == ("failed", len(queries.sql(ROWS, tmp_path / "results")))
+
+
+def test_no_part_of_dask_logs_beside_our_message(dask):
+    with closing(cluster.Cluster(dask.address, "cpu")):
+        for part in ("batched", "client", "comm.tcp", "core", "utils"):
+            assert not logging.getLogger(f"distributed.{part}").isEnabledFor(logging.ERROR)
 
 
 def test_bad_cluster_options_are_refused(tmp_path, monkeypatch):
