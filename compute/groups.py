@@ -12,10 +12,14 @@ from ingest.graph import Graph
 
 def strength_columns(graph: Graph) -> dict[str, Any]:
     """The moments behind Radicchi's Eq. 7 and his α."""
+    sizes, strengths, ds, squares = (
+        np.bincount(graph.membership, each)
+        for each in (None, graph.strengths, graph.ds, graph.ds**2)
+    )
     return {
-        "group_strengths": [float(graph.strengths[group].sum()) for group in graph.groups],
-        "ds_means": [float(graph.ds[group].mean()) for group in graph.groups],
-        "ds_mean_squares": [float(np.mean(graph.ds[group] ** 2)) for group in graph.groups],
+        "group_strengths": strengths.tolist(),
+        "ds_means": (ds / sizes).tolist(),
+        "ds_mean_squares": (squares / sizes).tolist(),
     }
 
 

@@ -10,15 +10,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from compute.kernels.band import Array
-from compute.kernels.lanczos import KEPT, advance, by_degree, load_lane, weight_kinds
+from compute.kernels.lanczos import KEPT, advance, by_degree, load_lane, settle, weight_kinds
 from compute.kernels.lanes import QUAD, aligned_zeros
 from compute.kernels.tridiagonal import top_pair
 from compute.machine import HISTORY_BYTES
 
 MAX_STEPS = 50_000
 FEWEST_KEPT_STEPS = 100
-VECTOR_ERROR = 1e-3
-GHOST_GAP = 1e-6  # relative; a Ritz value this near the top one is taken for its copy
+TEST_COST = 2_000  # of testing convergence, in matrix entries multiplied, for each step so far
 
 _scratch = threading.local()
 
@@ -54,44 +53,42 @@ class Krylov:
             matrix.indptr, matrix.indices, matrix.data if weighted else None, weights
         )
         self._matrix = *pattern, weights if weighted else None
+        self._step_cost = matrix.nnz + 8 * matrix.shape[0]
 
     def solve(self, lanes: Sequence[Lane]) -> dict[tuple[int, int], Ritz]:
         """The Ritz pairs by lane and end: 1 for the top and -1 for the bottom."""
         run = _Run(self._matrix, self._number, lanes, self._precision, self._tolerance / 2)
-        history, found = self._history(), {}
+        history = self._history()
         fork = None  # the run as it was when the history filled up
-        wanted = [(at, end) for at, lane in enumerate(lanes) for end in (1, -1)[: 1 + lane.bottom]]
-        while wanted:
-            steps = 6 + run.steps // 12
+        # A row an eigenvalue: its lane, its end, whether its vector is sought, and its last step.
+        pairs = np.array(
+            [
+                (at, end, lane.vector and end == 1, 0)
+                for at, lane in enumerate(lanes)
+                for end in (1, -1)[: 1 + lane.bottom]
+            ]
+        )
+        waiting = True
+        while waiting:
+            # Balance the cost of testing against that of the steps taken past the end.
+            balanced = (20 + run.steps) * math.sqrt(TEST_COST / self._step_cost)
+            steps = min(math.ceil(balanced), 8 + run.steps // 6)
             if run.steps + steps > MAX_STEPS:
                 raise np.linalg.LinAlgError(f"Lanczos did not converge in {MAX_STEPS} steps")
             if run.steps + steps > len(history) and fork is None:
                 history, fork = history[: run.steps], run.copy()
             unkept = np.empty((steps, KEPT, 0), history.dtype)
             run.advance(history[run.steps :][:steps] if fork is None else unkept)
-            # Take each pair at once: soon after it converges, a ghost of it starts to form.
-            for lane, end in wanted:
-                if ritz := self._converged(run, lane, end, lanes[lane].vector, steps):
-                    found[lane, end] = ritz
-            wanted = [key for key in wanted if key not in found]
+            state = run.alphas, run.norms, run.spent, run.steps
+            waiting = settle(pairs, *state, steps, self._tolerance)
 
+        found = {}
+        for lane, end, _, m in pairs.tolist():
+            value, _, y = top_pair(end * run.alphas[:m, lane], run.norms[1:m, lane].copy())
+            found[lane, end] = Ritz(end * value, y)
         sought = {at: found[at, 1] for at, lane in enumerate(lanes) if lane.vector}
         self._assemble(run, sought, history, fork)
         return found
-
-    def _converged(self, run: "_Run", lane: int, end: int, vector: bool, fresh: int) -> Ritz | None:
-        """Test the latest step, or if a ghost has already formed there, the `fresh` ones before."""
-        last = min(run.steps, run.spent[lane])
-        for m in range(last, max(last - fresh, 0), -1):
-            value, gap, y = top_pair(end * run.alphas[:m, lane], run.norms[1:m, lane].copy())
-            limit = self._tolerance
-            if vector:
-                limit = min(limit, max(VECTOR_ERROR * gap, limit / 100))
-            if m == run.spent[lane] or run.norms[m, lane] * abs(y[-1]) <= limit:
-                return Ritz(end * value, y)
-            if m == last and gap > GHOST_GAP * abs(value):
-                break
-        return None
 
     def _assemble(
         self, run: "_Run", sought: dict[int, Ritz], history: Array, fork: "_Run | None"

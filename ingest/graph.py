@@ -44,28 +44,40 @@ class Graph:
     def edges(self) -> int:
         return (self.adjacency.nnz + int(np.count_nonzero(self.loops))) // 2
 
-    @cached_property
+    @property
     def loops(self) -> NDArray[np.float64]:
-        return self.adjacency.diagonal()
+        return self._sums[0]
 
-    @cached_property
+    @property
     def strengths(self) -> NDArray[np.float64]:
         """The row sums, which in a simple graph are the degrees."""
-        return self.adjacency @ np.ones(self.n)
+        return self._sums[1]
+
+    @property
+    def ds(self) -> NDArray[np.float64]:
+        """Δs, each node's inside less outside strength."""
+        return self._sums[2]
+
+    @cached_property
+    def membership(self) -> NDArray[np.int32]:
+        """Each node's group, numbered in the order of the labels."""
+        labels = np.zeros(self.n) if self.labels is None else self.labels
+        if (labels[1:] >= labels[:-1]).all():  # as a model's are, which saves a sort
+            return np.cumsum(np.append(False, labels[1:] != labels[:-1]), dtype=np.int32)
+        return np.unique(labels, return_inverse=True)[1].astype(np.int32)
 
     @cached_property
     def groups(self) -> list[NDArray[np.intp]]:
-        """The nodes of each group, in the order of the labels."""
+        """The nodes of each group."""
         if self.labels is None:
             return []
-        return [np.flatnonzero(self.labels == label) for label in np.unique(self.labels)]
+        order = np.argsort(self.membership, kind="stable")
+        return np.split(order, np.cumsum(np.bincount(self.membership))[:-1])
 
     @cached_property
-    def ds(self) -> NDArray[np.float64]:
-        """Δs, each node's inside less outside strength, in a graph with two groups."""
-        signs = np.ones(self.n)
-        signs[self.groups[1]] = -1
-        return signs * (self.adjacency @ signs)
+    def _sums(self) -> NDArray[np.float64]:
+        matrix = self.adjacency
+        return _row_sums(matrix.indptr, matrix.indices, matrix.data, self.membership)
 
 
 def as_graph(graph: Any) -> Graph:
@@ -105,6 +117,23 @@ def as_graph(graph: Any) -> Graph:
 def _simple(n: int, arcs: list[tuple[int, int]]) -> csr_array:
     pairs = np.unique(np.sort(np.array(arcs, np.int32).reshape(-1, 2), axis=1), axis=0)
     return Graph.from_edges(n, pairs[pairs[:, 0] != pairs[:, 1]]).adjacency
+
+
+@jit()
+def _row_sums(
+    indptr: NDArray[Any], indices: NDArray[Any], weights: NDArray[Any], group: NDArray[np.int32]
+) -> NDArray[np.float64]:
+    """Each node's loop, strength and Δs, in one pass over the edges."""
+    sums = np.empty((3, len(group)))
+    for i in range(len(group)):
+        loop, strength, inside = 0.0, 0.0, 0.0
+        for at in range(np.uint64(indptr[i]), np.uint64(indptr[i + 1])):
+            j, weight = np.uint64(indices[at]), weights[at]
+            loop += weight * (j == i)
+            strength += weight
+            inside += weight * (group[j] == group[i])
+        sums[0, i], sums[1, i], sums[2, i] = loop, strength, 2 * inside - strength
+    return sums
 
 
 @jit()

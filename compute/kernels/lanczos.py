@@ -9,9 +9,12 @@ import numpy as np
 
 from compute.kernels.band import Array
 from compute.kernels.lanes import QUAD, quad, set_quad
+from compute.kernels.tridiagonal import top_pair
 from ingest.jit import jit
 
 KEPT = 2  # the first lanes can give eigenvectors
+VECTOR_ERROR = 1e-3
+GHOST_GAP = 1e-6  # relative; a Ritz value this near the top one is taken for its copy
 _BLOCK = 16  # rows summed in the working precision, before the sum moves to float64
 
 
@@ -157,6 +160,29 @@ def advance(
             norms[step + 1, lane] = np.sqrt(norms[step + 1, lane])
             if norms[step + 1, lane] <= breakdown:
                 spent[lane] = min(spent[lane], step + 1)
-        for i in range(history.shape[2]):
-            for lane in range(KEPT):
-                history[step - first, lane, i] = q[i, lane]
+        one_kept, two_kept, flat = history[step - first, 0], history[step - first, 1], q.ravel()
+        for i in range(len(one_kept)):
+            one_kept[i], two_kept[i] = flat[QUAD * i], flat[QUAD * i + 1]
+
+
+@jit()
+def settle(
+    pairs: Array, alphas: Array, norms: Array, spent: Array, steps: int, fresh: int, limit: float
+) -> bool:
+    """Note the step at which each pair converged, and say whether any has yet to.
+
+    Soon after a pair converges, a ghost of it starts to form. So the latest step is tested, and if
+    a ghost is there already, the `fresh` ones before it.
+    """
+    for at in np.flatnonzero(pairs[:, 3] == 0):
+        lane, end, vector, _ = pairs[at]
+        last = min(steps, spent[lane])
+        for m in range(last, max(last - fresh, 0), -1):
+            value, gap, y = top_pair(end * alphas[:m, lane], norms[1:m, lane].copy())
+            allowed = min(limit, max(VECTOR_ERROR * gap, limit / 100)) if vector else limit
+            if m == spent[lane] or norms[m, lane] * abs(y[-1]) <= allowed:
+                pairs[at, 3] = m
+                break
+            if m == last and gap > GHOST_GAP * abs(value):
+                break
+    return not pairs[:, 3].all()
