@@ -92,7 +92,8 @@ def time_stages(backend: Backend, task: Task, seconds: float) -> None:
         a = on_device("device: dense matrices", algebra.adjacency, 3, "float32", point.n, edges)
         system = on_device("device: eigensystem", algebra.eigensystem, 1, a)
         on_device("device: modularity", algebra.modularity, 2, "float32", a, system)
-        on_device("device: one resolvent node", algebra.pair_sums, 2, "float32", edges, system, y)
+        given = "float32", edges, system, algebra.odds(backend, point.runs), y
+        on_device("device: one resolvent node", algebra.pair_sums, 2, *given)
         on_device("candidate: Cholesky alone", solvers.cholesky, 1, a)
         exact = np.abs(np.linalg.eigvalsh(graphs[0].adjacency.toarray())).sum()
         for name, (solver, precision) in solvers.ENERGY_SOLVERS.items():

@@ -8,7 +8,8 @@ import typer
 
 from benchmarks import command, sparse_baseline
 from compute import machine
-from ingest.models import MODELS, Model, spell
+from ingest.models import MODELS, Model
+from ingest.spelling import spell
 
 PLANTED = [MODELS["ppm"](n, k, round(2 * k**0.5)) for n in (10**3, 10**4, 10**5) for k in (5, 50)]
 OTHERS = [

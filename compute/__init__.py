@@ -7,12 +7,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from compute.runner import run_study
+    from compute.energy import graph_energy
+    from compute.runner import add_statistic, run_network, run_study
     from compute.summary import summarize
 
-__all__ = ["run_study", "summarize"]
+__all__ = ["add_statistic", "graph_energy", "run_network", "run_study", "summarize"]
 
-_HOMES = {"run_study": "compute.runner", "summarize": "compute.summary"}
+_HOMES = {
+    **dict.fromkeys(("add_statistic", "run_network", "run_study"), "compute.runner"),
+    "graph_energy": "compute.energy",
+    "summarize": "compute.summary",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -7,8 +7,11 @@ them in the error bars.
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from compute.resolvent import Rule
-from ingest.models import Model
+from ingest.models.base import Model, Planted
+from ingest.models.blocks import BlockModel
 
 STANDARD_RULE = Rule(nodes=8, scale=1.4, tail=0.8)
 FINE_RULE = Rule(nodes=32, scale=2.0, tail=1.0)
@@ -28,22 +31,34 @@ class Accuracy:
     slope_bias: float
 
 
+EXACT = Accuracy("float64", FINE_RULE, FINE_SLOPE_BIAS)
+
+
 def choose_accuracy(point: Model, sought_error: float) -> Accuracy:
     """The cheapest arithmetic and rule whose bias is small beside the error sought on ΔE."""
-    n, k, delta = point.n, point.k, point.delta
+    if not isinstance(point, Planted):  # nothing is known of its spectrum
+        return EXACT
+    n, k = point.n, point.k
 
     # Below k = 5 many eigenvalues are zero, and their rounding errors all add to the energy.
     # Below n = 64 float32 saves no time.
     rounding = ENERGY_BIAS["float32"] * n * math.sqrt(k)
-    hubs = point.mean_strength > k  # they scale the rounding of every eigenvalue
-    single = k >= 5 and not hubs and n >= 64 and MARGIN * rounding <= sought_error
+    # Hubs scale the rounding of every eigenvalue, and come with nodes of low degree.
+    hubs = point.mean_strength > k or getattr(point, "theta", None) is not None
+    affinity = (
+        k + point.delta * point.direction if isinstance(point, BlockModel) else np.full((2, 2), k)
+    )
+    shares = point.group_sizes / n
+    degrees, inside = affinity @ shares, affinity.diagonal() * shares
+    single = degrees.min() > 4.999 and not hubs and n >= 64 and MARGIN * rounding <= sought_error
     precision = "float32" if single else "float64"
 
     # In a nearly bipartite or nearly split graph, the integrand peaks at y = 0.
-    if k + delta / 2 < 0.2 * k or k - delta / 2 < 0.02 * k:
+    if (inside < 0.2 * shares * degrees).any() or (inside > 0.99 * degrees).any():
         return Accuracy("float64", FINE_RULE, PEAKED_SLOPE_BIAS * max(n / 1000, 1) ** 1.5)
     # A dense graph or a far outlier spreads the spectrum over more scales than 8 nodes resolve.
-    ordinary = n >= 64 and k <= n / 4 and abs(delta) <= 15 * math.sqrt(k)
+    outlier = np.sort(abs(np.linalg.eigvals(affinity * shares)))[-2]
+    ordinary = n >= 64 and degrees.max() <= n / 4 and outlier <= 7.5 * math.sqrt(k)
     integrated_to_threshold = STANDARD_SLOPE_BIAS * 2 * math.sqrt(k)
     if ordinary and MARGIN * integrated_to_threshold <= sought_error:
         return Accuracy(precision, STANDARD_RULE, STANDARD_SLOPE_BIAS)

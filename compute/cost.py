@@ -8,13 +8,22 @@ from ingest.models import Model
 
 
 def seconds_per_graph(task: Task) -> float:
-    n, k = task.point.n, task.point.mean_strength
+    own = task.point.sampling_seconds + (task.statistic.seconds if task.statistic else 0)
+    return own + _solving_seconds(task)
+
+
+def _solving_seconds(task: Task) -> float:
+    n, k = task.point.n, task.point.mean_degree
+    if task.statistic and not task.dense:
+        return 2e-4
     if not task.dense:
         steps = 8 * n**0.3 * (2 if task.measure == "detection" else 1)
+        if task.measure == "energy":
+            steps += 200 + 2e7 / n
         return 1e-3 + steps * n * (4 + k) * 6e-10 * max(n / 1e5, 1) ** 0.5
     cube = n**3 / machine.flops() * (1.7 if task.accuracy.precision == "float64" else 1)
-    seconds = 8e-4 + 1.5 * cube + 7e-9 * n**2 + 1.5e-8 * n * k
-    if task.measure == "precise":
+    seconds = 8e-4 + 1.5 * cube + 7e-9 * n**2
+    if task.measure == "precise" and not task.statistic:
         seconds += task.accuracy.rule.nodes * (2e-4 + 1.25 * cube + n**2 * (7e-9 + 7e-11 * k))
     return seconds
 
@@ -31,4 +40,4 @@ def noise(point: Model, measure: str) -> float:
 
 
 def worker_bytes(task: Task) -> float:
-    return machine.worker_bytes(task.point.n, task.point.mean_strength, task.dense)
+    return machine.worker_bytes(task.point.n, task.point.mean_degree, task.dense)

@@ -1,19 +1,20 @@
-"""Degree controls: statistics of a planted-partition graph less their exact means.
+"""Degree controls: statistics of a graph with independent edges, less their exact means.
 
-Edges are independent, so a degree is a sum of two binomials, and given an edge the other degrees of
-its two ends are independent. Each mean is therefore a short exact sum.
+A degree is a sum of binomials, and given an edge the other degrees of its two ends are independent.
+So each mean follows from the degrees' generating functions, taken at roots of unity.
 """
 
 import numpy as np
-from scipy.special import gammaln, xlog1py, xlogy
+from scipy.special import log1p
 
 from compute.kernels.band import Array
 from ingest.graph import Graph
-from ingest.models.ppm import PlantedPartition
+from ingest.models.blocks import BlockModel, Runs
 
 NODE_SUMS = ("sqrt_degree", "square_degree", "degree_0", "degree_1", "degree_2")
 EDGE_SUMS = ("randic", "inverse_product", "degree_product", "leaf_share")
 NAMES = (*NODE_SUMS, *EDGE_SUMS, "edges", "inside_edges", "edge_variance")
+MOST_RUNS = 512  # with more kinds of node, the means cost more than these controls save
 
 
 def _node_terms(d: Array) -> Array:
@@ -31,46 +32,46 @@ def _edge_sums(products: Array) -> Array:
     return np.array([products[0, 0], products[1, 1], products[2, 2], 2 * products[3, 1]])
 
 
-def _binomial(trials: int, p: float) -> Array:
-    hits = np.arange(trials + 1)
-    logs = xlogy(hits, p) + xlog1py(trials - hits, -p) - gammaln(hits + 1)
-    logs -= gammaln(trials - hits + 1)
-    weights = np.trim_zeros(np.exp(logs - logs.max()), "b")
-    return weights / weights.sum()
+def _means(runs: Runs) -> Array:
+    """Of the statistics, in the order of NAMES, but for the count of inside edges."""
+    sizes, p = np.diff(runs.starts), runs.p
+    partners = sizes - np.eye(len(sizes))  # that a node of one run has in another
+    largest = (partners * p).sum(axis=1).max()
+    # Odd, so that no factor below is zero; and past any degree that has a chance to speak of.
+    length = int(min(sizes.sum(), largest + 10 * np.sqrt(largest) + 30)) | 1
+    degrees = np.arange(float(length))
+    roots = np.exp(-2j * np.pi * degrees[: length // 2 + 1] / length)
+
+    nodes, ends = np.zeros(len(NODE_SUMS)), np.empty((*p.shape, 4))
+    for run, size in enumerate(sizes):
+        factors = log1p(p[run, :, None] * (roots - 1))
+        whole = partners[run] @ factors
+        nodes += size * np.fft.irfft(np.exp(whole), length) @ _node_terms(degrees)
+        ends[run] = np.fft.irfft(np.exp(whole - factors), length) @ _end_terms(degrees + 1)
+    edges = sizes[:, None] * partners * p / 2
+    products = np.einsum("ab,abf,bag->fg", edges, ends, ends)
+    return np.array([*nodes, *_edge_sums(products), edges.sum(), 0, np.sum(edges * (1 - p))])
 
 
 class DegreeControls:
-    """The controls of one point, whose means are worked out once."""
+    """The controls of one point, whose means are worked out once. Those in `unused` are zeroed."""
 
-    def __init__(self, point: PlantedPartition) -> None:
-        half = point.n // 2
-        p = np.array([point.p_aa, point.p_ab])
-        expected = np.array([half * (half - 1), half * half]) * p  # inside and outside edges
+    def __init__(self, point: BlockModel) -> None:
+        if len(point.run_starts) > MOST_RUNS + 1:
+            self._means, self.unused = np.zeros(len(NAMES)), list(NAMES)
+            return
+        runs = point.runs
+        sizes, group = np.diff(runs.starts), point.labels[runs.starts[:-1]]
+        inside = sizes @ (runs.p * (group[:, None] == group)) @ sizes - sizes @ runs.p.diagonal()
+        self._means = _means(runs)
+        self._means[NAMES.index("inside_edges")] = inside / 2
 
-        def degree_law(inside: int, outside: int) -> tuple[Array, Array]:
-            law = np.convolve(_binomial(inside, p[0]), _binomial(outside, p[1]))
-            return np.arange(len(law), dtype=float), law
-
-        degrees, law = degree_law(half - 1, half)
-        node_means = point.n * law @ _node_terms(degrees)
-
-        edge_means = np.zeros(len(EDGE_SUMS))
-        for count, others in zip(expected, ((half - 2, half), (half - 1, half - 1)), strict=True):
-            degrees, law = degree_law(*others)
-            end = law @ _end_terms(degrees + 1)
-            edge_means += count * _edge_sums(np.outer(end, end))
-
-        self._edges = expected.sum()
-        self._means = np.array(
-            [*node_means, *edge_means, self._edges, expected[0], expected @ (1 - p)]
-        )
-
-        # A count that most graphs lack makes a regression's error bar unreliable, so it is zeroed.
-        rare = [name for name, mean in zip(NODE_SUMS[2:], node_means[2:], strict=True) if mean < 1]
-        self.rare = [*rare, "leaf_share"] if "degree_1" in rare else rare
+        # A count that most graphs lack makes a regression's error bar unreliable.
+        rare = [name for name in NODE_SUMS[2:] if self._means[NAMES.index(name)] < 1]
+        self.unused = [*rare, "leaf_share"] if "degree_1" in rare else rare
 
     def centred(self, graph: Graph) -> dict[str, float]:
-        """Every control, the rare ones too."""
+        """Every control, the unused ones too."""
         degrees = graph.strengths
         ends = _end_terms(degrees)
         edges = degrees.sum() / 2
@@ -79,6 +80,6 @@ class DegreeControls:
             *_edge_sums(ends.T @ (graph.adjacency @ ends) / 2),
             edges,
             (edges + graph.ds.sum() / 2) / 2,
-            (edges - self._edges) ** 2,
+            (edges - self._means[NAMES.index("edges")]) ** 2,
         ]
         return dict(zip(NAMES, (statistics - self._means).tolist(), strict=True))

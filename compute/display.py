@@ -15,7 +15,7 @@ from rich.table import Column, Table
 from compute import cost
 from compute.tasks import Task
 from compute.workers.base import Workers
-from ingest.models import spell
+from ingest.spelling import spell
 
 LOG_SECONDS = 30  # between lines of progress, where there is no terminal to redraw
 
@@ -48,15 +48,21 @@ def graphs_in(plan: list[Task]) -> int:
 
 def describe(plan: list[Task], workers: Workers) -> str:
     lines = []
-    for (curve, measure), group in itertools.groupby(plan, lambda t: (t.point.curve, t.measure)):
+    for (curve, work), group in itertools.groupby(plan, lambda t: (t.point.curve, _work(t))):
         tasks = list(group)
         precisions = " and ".join(sorted({task.accuracy.precision for task in tasks}))
-        points = len({task.point for task in tasks})
+        graphs, points = graphs_in(tasks), len({task.point for task in tasks})
         lines.append(
-            f"{curve}: {graphs_in(tasks):,} graphs at {points} point{'s' * (points > 1)}, "
-            f"measure {measure}{f', {precisions}' * tasks[0].dense}"
+            f"{curve}: {graphs:,} graph{'s' * (graphs > 1)} at {points} point{'s' * (points > 1)}, "
+            f"{work}{f', {precisions}' * tasks[0].dense}"
         )
     return "\n".join([*lines, _resources(plan, workers)])
+
+
+def _work(task: Task) -> str:
+    if task.statistic:
+        return f"statistic {task.statistic.function.name}"
+    return f"measure {task.measure}" + ", estimated" * (task.measure == "energy" and not task.dense)
 
 
 def _resources(plan: list[Task], workers: Workers) -> str:

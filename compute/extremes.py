@@ -6,7 +6,7 @@ from two random starts, which guards against one that misses and shows whether a
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -22,6 +22,7 @@ STRICT_TOLERANCE = 1e-8
 # With a stronger node, or a larger eigenvalue besides λ1, float32's rounding nears the tolerance.
 FLOAT32_STRENGTH, FLOAT32_OUTLIER = 110, 30
 DENSE_NODES = 128  # up to here the dense path is quicker
+MOST_STRENGTH = 1e7
 AGREEMENT = 5e-3  # two eigenvectors further apart than this are not the same one
 
 
@@ -39,6 +40,13 @@ def extremes(graph: Graph) -> Extremes:
     if graph.n <= DENSE_NODES:
         spectrum = Spectrum(graph.adjacency, s, "float64")
         return Extremes("float64", spectrum.extremes(), spectrum.modularity())
+    # The tolerance is absolute, which is no use for tiny weights and out of reach for huge ones.
+    if (unit := _unit(graph)) != 1:
+        scaled = extremes(Graph(graph.adjacency / unit, graph.labels))
+        first, second, least = (unit * value for value in scaled.values)
+        assert scaled.mode is not None
+        mode = replace(scaled.mode, value=unit * scaled.mode.value)
+        return Extremes(scaled.precision, (first, second, least), mode)
 
     for precision, tolerance in _attempts(graph):
         krylov = Krylov(graph.adjacency, precision, tolerance)
@@ -62,16 +70,27 @@ def extremes(graph: Graph) -> Extremes:
     return Extremes(precision, (first, second, least), mode)
 
 
-def bethe_hessian_vector(graph: Graph) -> Array | None:
-    """The vector whose signs give two groups, or None where there is no one such vector.
+def bethe_hessian(graph: Graph) -> tuple[csr_array, float] | None:
+    """H = r² - 1 - r A + D, with r² the mean excess degree, or None unless r > 1.
 
-    H = r² - 1 - r A + D, with r² the mean excess degree. Its two least eigenvectors are the two top
-    ones of A - D/r. Their combination that sums to zero serves even if the groups are disconnected.
+    It is given as A - D/r, whose top is H's bottom, and the level there that stands for H = 0.
     """
     s = graph.strengths
     if not s.any() or (excess := s @ s / s.sum() - 1) <= 1:
         return None
-    matrix = csr_array(graph.adjacency - diags_array(s / math.sqrt(excess)))
+    r = math.sqrt(excess)
+    return csr_array(graph.adjacency - diags_array(s / r)), r - 1 / r
+
+
+def bethe_hessian_vector(graph: Graph) -> Array | None:
+    """The vector whose signs give two groups, or None where there is no one such vector.
+
+    It is the combination of H's two least eigenvectors that sums to zero, which serves even if the
+    groups are disconnected.
+    """
+    if (hessian := bethe_hessian(graph)) is None:
+        return None
+    matrix, _ = hessian
     for precision, tolerance in _attempts(graph):
         krylov = Krylov(matrix, precision, tolerance)
         _, deflation = _perron(krylov, np.ones(graph.n), matrix, matrix.diagonal().sum())
@@ -79,6 +98,12 @@ def bethe_hessian_vector(graph: Graph) -> Array | None:
         if (mode := _mode(found[0, 1], found[1, 1])).doubt < 1:
             return mode.vector - deflation * mode.vector.sum() / deflation.sum()
     return None
+
+
+def _unit(graph: Graph) -> float:
+    if (strongest := graph.strengths.max()) > MOST_STRENGTH:
+        return 2.0 ** math.ceil(math.log2(strongest / MOST_STRENGTH))
+    return 2.0 ** math.floor(math.log2(strongest)) if strongest < 1 else 1.0
 
 
 def _attempts(graph: Graph) -> list[tuple[str, float]]:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from compute.kernels.band import Array
+from compute.partition import by_sign, overlap
 from compute.spectrum import Mode
 from ingest.graph import Graph
 
@@ -25,21 +26,8 @@ def strength_columns(graph: Graph) -> dict[str, Any]:
 
 def oriented(graph: Graph, vector: Array) -> Array:
     """Signed so that the first group's sum is positive, with 0 for an isolated node's noise."""
-    return vector * math.copysign(1, vector[graph.groups[0]].sum()) * (graph.strengths > 0)
-
-
-def overlap(graph: Graph, vector: Array) -> float:
-    found = np.sign(oriented(graph, vector))
-    one, two = (found[group].sum() for group in graph.groups)
-    return float(abs(one - two) / graph.n)
-
-
-def node_columns(graph: Graph, vector: Array) -> dict[str, Any]:
-    return {
-        "node_labels": np.asarray(graph.labels).astype(str).tolist(),
-        "node_entries": oriented(graph, vector),
-        "node_ds": graph.ds,
-    }
+    lean = vector[graph.groups[0]].sum() if graph.groups else vector[abs(vector).argmax()]
+    return vector * math.copysign(1, lean) * (graph.strengths > 0)
 
 
 def alignment_columns(graph: Graph, mode: Mode) -> dict[str, Any]:
@@ -48,7 +36,7 @@ def alignment_columns(graph: Graph, mode: Mode) -> dict[str, Any]:
     lean = v[one].sum()
     columns: dict[str, Any] = {
         "projections": [float(v[group].sum() / math.sqrt(len(group))) for group in (one, two)],
-        "modularity_overlap": overlap(graph, v),
+        "modularity_overlap": overlap(graph, by_sign(graph, v)),
     }
     first = _correlation(v[one], graph.ds[one], mode.doubt)
     second = _correlation(-v[two], graph.ds[two], mode.doubt)

@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import eigh_tridiagonal
 from scipy.sparse import csr_array
 
 from compute.kernels.band import Array
-from compute.kernels.lanczos import KEPT, advance, by_degree, load_lane, settle, weight_kinds
+from compute.kernels.lanczos import KEPT, advance, load_lane, settle
 from compute.kernels.lanes import QUAD, aligned_zeros
+from compute.kernels.product import Pattern, lay_out
 from compute.kernels.tridiagonal import top_pair
 from compute.machine import HISTORY_BYTES
 
@@ -46,13 +48,7 @@ class Krylov:
 
     def __init__(self, matrix: csr_array, precision: str, tolerance: float) -> None:
         self._precision, self._tolerance = precision, tolerance
-        # The product is bound by memory, so weights are left out, or narrowed, where that is exact.
-        weighted, narrow = weight_kinds(matrix.data)
-        weights = np.empty(matrix.nnz * weighted, "float32" if narrow else precision)
-        self._number, *pattern = by_degree(
-            matrix.indptr, matrix.indices, matrix.data if weighted else None, weights
-        )
-        self._matrix = *pattern, weights if weighted else None
+        self._number, self._matrix = lay_out(matrix, precision)
         self._step_cost = matrix.nnz + 8 * matrix.shape[0]
 
     def solve(self, lanes: Sequence[Lane]) -> dict[tuple[int, int], Ritz]:
@@ -90,6 +86,22 @@ class Krylov:
         self._assemble(run, sought, history, fork)
         return found
 
+    def count_above(self, level: float, start: Array, steps: int) -> int:
+        """At least this many eigenvalues exceed `level`.
+
+        Each Ritz value has one within its residual, so intervals that do not meet hold different ones.
+        """
+        lane = Lane(np.zeros(len(start)), start)
+        run = _Run(self._matrix, self._number, [lane], self._precision, self._tolerance)
+        run.advance(np.empty((steps, KEPT, 0), self._precision))
+        m = min(steps, run.spent[0])
+        values, y = eigh_tridiagonal(run.alphas[:m, 0], run.norms[1:m, 0])
+        radii, count = run.norms[m, 0] * abs(y[-1]) + self._tolerance, 0
+        for high, low in sorted(zip(values + radii, values - radii, strict=True)):
+            if low > level:
+                count, level = count + 1, high
+        return count
+
     def _assemble(
         self, run: "_Run", sought: dict[int, Ritz], history: Array, fork: "_Run | None"
     ) -> None:
@@ -125,7 +137,7 @@ class _Run:
 
     def __init__(
         self,
-        matrix: tuple[Array | None, ...],
+        matrix: Pattern,
         number: Array,
         lanes: Sequence[Lane],
         precision: str,
@@ -150,7 +162,7 @@ class _Run:
 
     def advance(self, history: Array) -> None:
         state = self._vectors, self.norms, self.alphas, self._along, self.spent, self.steps
-        advance(*self._matrix, *state, history, self.breakdown)  # type: ignore[call-arg, arg-type]
+        advance(*self._matrix, *state, history, self.breakdown)
         self.steps += len(history)
         if not math.isfinite(self.norms[self.steps].sum()):
             raise np.linalg.LinAlgError("Lanczos overflowed")

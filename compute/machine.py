@@ -16,7 +16,7 @@ from store.errors import InputError
 WORKER_BYTES = 300e6  # the interpreter, the libraries and the compiled kernels
 PAIR_BYTES = 12  # in float64, which any graph may need: the tiles and reflectors, or A² and M
 EDGE_BYTES = 64
-NODE_BYTES = 250  # of the sparse solver
+NODE_BYTES = 250  # of the sparse solvers
 HISTORY_BYTES = 320_000_000  # Lanczos vectors beyond this are not kept, but made again
 MOST_ENTRIES = 2 * 10**9  # of an adjacency matrix, whose indices have 32 bits
 

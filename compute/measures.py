@@ -1,17 +1,18 @@
 """What each measure adds to a sampled graph's summary."""
 
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from compute.accuracy import Accuracy
 from compute.degree_controls import DegreeControls
-from compute.extremes import bethe_hessian_vector, extremes
-from compute.groups import overlap
+from compute.partition import by_bethe_hessian, overlap
+from compute.structure import bethe_hessian_groups, clustering
 from compute.resolvent import Resolvents, resolvents
-from compute.summary import Row, extreme_columns, spectral_columns
+from compute.summary import EXACT_NODES, Row, estimated_columns, sparse_columns, spectral_columns
 from ingest.graph import Graph
 from ingest.models import Model
-from ingest.models.ppm import PlantedPartition
+from ingest.models.blocks import BlockModel
+from ingest.models.nulls import Null, Observed
 
 # The views use only the first few controls when rows are few, so the most useful come first.
 # A set's name fixes its members and their order for good: a changed set needs a new name.
@@ -32,37 +33,44 @@ RESOLVENT_SET = (
 class Measurer:
     """Measures the graphs of one point."""
 
-    def __init__(self, point: Model, accuracy: Accuracy) -> None:
-        self._point, self._accuracy = point, accuracy
+    def __init__(self, point: Model, accuracy: Accuracy, keep_spectrum: bool = False) -> None:
+        self._point, self._accuracy, self._keep_spectrum = point, accuracy, keep_spectrum
 
     @cached_property
     def _degrees(self) -> DegreeControls:
-        assert isinstance(self._point, PlantedPartition)
+        assert isinstance(self._point, BlockModel)
         return DegreeControls(self._point)
 
     def extremes(self, graph: Graph, _: str) -> Row:
-        """The sparse solver chooses its own precision."""
-        found = extremes(graph)
-        return extreme_columns(graph, found.precision, found.values, found.mode)
+        return sparse_columns(graph)
 
-    def detection(self, graph: Graph, precision: str) -> Row:
-        row, vector = self.extremes(graph, precision), bethe_hessian_vector(graph)
-        return row | {"bethe_hessian_overlap": None if vector is None else overlap(graph, vector)}
+    def detection(self, graph: Graph, _: str) -> Row:
+        found = by_bethe_hessian(graph)
+        score = None if found is None else overlap(graph, found)
+        return sparse_columns(graph) | {"bethe_hessian_overlap": score}
 
     def energy(self, graph: Graph, precision: str) -> Row:
-        row = spectral_columns(graph, precision, self._point.mean_strength)
-        return row | self.controls(graph, None) if has_controls(self._point) else row
+        point = self._point
+        dense = self._keep_spectrum or graph.n <= exact_nodes(point)
+        row = self._spectral(graph, precision) if dense else estimated_columns(graph)
+        if isinstance(point, Observed | Null):
+            row["clustering"] = clustering(graph)
+        if isinstance(point, Observed):
+            row["bethe_hessian_groups"] = bethe_hessian_groups(graph, dense)
+        return row | self.controls(graph, None) if has_controls(point) else row
 
     def precise(self, graph: Graph, precision: str) -> Row:
-        assert isinstance(self._point, PlantedPartition)
-        row = spectral_columns(graph, precision, self._point.k)
-        rule = self._accuracy.rule
+        assert isinstance(self._point, BlockModel)
+        row, rule = self._spectral(graph, precision), self._accuracy.rule
         found = resolvents(self._point, graph.adjacency, row["lambda_1"], rule, precision)
         return row | self.controls(graph, found)
 
+    def _spectral(self, graph: Graph, precision: str) -> Row:
+        return spectral_columns(graph, precision, self._point.mean_strength, self._keep_spectrum)
+
     def controls(self, graph: Graph, found: Resolvents | None) -> Row:
         """The controls, and with the resolvents the slope too."""
-        degrees = self._degrees.centred(graph) | dict.fromkeys(self._degrees.rare, 0.0)
+        degrees = self._degrees.centred(graph) | dict.fromkeys(self._degrees.unused, 0.0)
         if found is None:
             return {"control_set": "degree-v1", "controls": [degrees[name] for name in DEGREE_SET]}
         rule = self._accuracy.rule
@@ -79,20 +87,23 @@ class Measurer:
         }
 
 
-measurer = lru_cache(maxsize=256)(Measurer)
-
 MEASURES: dict[str, Callable[[Measurer, Graph, str], Row]] = {
     "extremes": Measurer.extremes,
     "detection": Measurer.detection,
     "energy": Measurer.energy,
     "precise": Measurer.precise,
 }
-DENSE_MEASURES = ("energy", "precise")
+ENERGY_MEASURES = ("energy", "precise")
 
 
 def has_controls(point: Model) -> bool:
     """The controls and the slope need independent edges."""
-    return isinstance(point, PlantedPartition)
+    return isinstance(point, BlockModel)
+
+
+def exact_nodes(point: Model) -> int:
+    """Above this size, `energy` is estimated. A network's many nulls should not take hours."""
+    return 2_500 if isinstance(point, Null) else EXACT_NODES
 
 
 def default_measure(point: Model) -> str:

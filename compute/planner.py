@@ -1,37 +1,58 @@
 """Decide which rows to compute next, from the sweeps and what the store already holds."""
 
+import itertools
 import math
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import queries
 from compute import cost
-from compute.accuracy import choose_accuracy
-from compute.study import Sweep
+from compute.accuracy import EXACT, choose_accuracy
+from compute.sweep import Sweep
 from compute.target import Estimate, rows_for_target
 from compute.tasks import Task
 from ingest.models import Model
-from store.ledger import Holdings, Ledger, Stream, gaps, merged
-from store.schema import SAMPLED
+from store.keys import Holdings, Stream, difference, gaps, merged
+from store.layout import Store
+from store.ledger import Ledger
+from store.schema import PARTITIONS, SAMPLED
 
 
 @dataclass
 class Planner:
     """Plans in rounds, since a target error is known to be met only once the rows are in."""
 
-    ledger: Ledger
+    store: Store
     sweeps: list[Sweep]
     fresh_seed: int
     # Rows this run has committed, by curve, delta and measure. Another writer's do not count.
     added: Counter[tuple[str, float, str]] = field(default_factory=Counter)
 
+    @cached_property
+    def ledgers(self) -> dict[str, Ledger]:
+        return {table: Ledger(self.store, table) for table in PARTITIONS}
+
     def next_round(self) -> list[Task]:
         """Spans of rows still to compute; none when every goal is met."""
         curves = {sweep.curve for sweep in self.sweeps}
-        holdings = {curve: self.ledger.holdings(curve) for curve in curves}
+        holdings = {curve: self.ledgers["realizations"].holdings(curve) for curve in curves}
         # Planned rows count as held, so that sweeps which share a point do not both compute it.
-        return [task for sweep in self.sweeps for task in self._plan(sweep, holdings[sweep.curve])]
+        rows = [task for sweep in self.sweeps for task in self._plan(sweep, holdings[sweep.curve])]
+        values = (self._plan_values(sweep, holdings[sweep.curve]) for sweep in self.sweeps)
+        return rows + [*dict.fromkeys(itertools.chain(*values))]
+
+    def _plan_values(self, sweep: Sweep, holdings: Holdings) -> Iterator[Task]:
+        """The statistics that the sweep's points lack, for their rows of every measure and seed."""
+        points = {point.delta: point for point in (*sweep.baselines, *sweep.points)}
+        for statistic in sweep.statistics:
+            key = sweep.curve, statistic.function.name, statistic.function.code
+            lacking = difference(holdings, self.ledgers["statistics"].holdings(*key))
+            for (delta, measure, source, seed), spans in lacking.items():
+                if delta in points and source == SAMPLED and seed is not None:
+                    for span in spans:
+                        yield Task(points[delta], measure, seed, span, EXACT, False, statistic)
 
     def _plan(self, sweep: Sweep, holdings: Holdings) -> Iterator[Task]:
         seed = self.fresh_seed if sweep.seed is None else sweep.seed
@@ -59,14 +80,16 @@ class Planner:
             holdings[stream] = merged([*held, *spans])
             total = have + sum(map(len, spans))
             accuracy = choose_accuracy(point, _sought_error(sweep, point, total))
-            yield from (Task(point, sweep.measure, seed, span, accuracy) for span in spans)
+            if sweep.keep_spectrum:  # whatever is made of it has no stored bound on its rounding
+                accuracy = replace(accuracy, precision="float64")
+            for span in spans:
+                yield Task(point, sweep.measure, seed, span, accuracy, sweep.keep_spectrum)
 
     def _estimates(self, sweep: Sweep) -> list[Estimate]:
-        store = self.ledger.store
-        if not store.exists():
+        if not self.store.exists():
             return []
         text = "from delta_energy where curve = ?"
-        return [*queries.sql(text, store.root, [sweep.curve]).to_dicts()]
+        return [*queries.sql(text, self.store.root, [sweep.curve]).to_dicts()]
 
 
 def _first_free(held: list[range], count: int) -> list[range]:

@@ -13,8 +13,10 @@ from typing import Any, Self
 
 import pyarrow as pa
 
-from store.commit import commit_rows, commit_run
+from store.commit import commit_records, commit_rows
+from store.compact import FILE_BYTES
 from store.ledger import Ledger
+from store.schema import RUNS
 
 PACKAGES = (
     "spectral-detectability",
@@ -26,17 +28,17 @@ PACKAGES = (
     "torch",
     "distributed",
 )
-MAX_BUFFERED_ROWS = 200_000
 ENDINGS: dict[type | None, str] = {None: "finished", KeyboardInterrupt: "interrupted"}
 
 
 class Recorder:
     """Commits every few seconds, less often as a run goes on, and however the run ends."""
 
-    def __init__(self, ledger: Ledger, added: Counter[Any], **facts: Any) -> None:
+    def __init__(self, ledgers: dict[str, Ledger], added: Counter[Any], **facts: Any) -> None:
         self.run = uuid.uuid4().hex[:16]
-        self._ledger, self._added = ledger, added
-        self._buffer: list[pa.Table] = []
+        self._ledgers, self._added, self.values = ledgers, added, 0
+        self._buffers: dict[str, list[pa.Table]] = {table: [] for table in ledgers}
+        self._buffered = 0  # bytes
         self._started = self._committed = time.monotonic()
         self._record = {
             "run": self.run,
@@ -50,30 +52,39 @@ class Recorder:
         return time.monotonic() - self._started
 
     def __enter__(self) -> Self:
-        commit_run(self._ledger.store, self._record | {"status": "started"})
+        self._note({"status": "started"})
         return self
 
     def __exit__(self, kind: type | None, error: object, trace: TracebackType | None) -> None:
         self.commit()
         status = ENDINGS.get(kind, "failed")
         ending = {"status": status, "seconds": self.seconds, "graphs": self._added.total()}
-        commit_run(self._ledger.store, self._record | ending)
+        self._note(ending)
 
-    def add(self, rows: pa.Table) -> None:
-        self._buffer.append(rows)
+    def _note(self, news: dict[str, Any]) -> None:
+        record = pa.Table.from_pylist([self._record | news], RUNS)
+        commit_records(self._ledgers["realizations"].store, "runs", record)
+
+    def add(self, table: str, rows: pa.Table) -> None:
+        self._buffers[table].append(rows)
         # A kill loses at most this much work; a longer wait makes fewer, larger files.
         patience = min(max(self.seconds / 5, 3), 60)
-        full = sum(map(len, self._buffer)) >= MAX_BUFFERED_ROWS
-        if full or time.monotonic() - self._committed > patience:
+        self._buffered += rows.nbytes
+        if self._buffered >= FILE_BYTES or time.monotonic() - self._committed > patience:
             self.commit()
 
     def commit(self) -> None:
-        if self._buffer:
-            # If this is interrupted it runs again, which is safe: the store drops what it has.
-            new = commit_rows(self._ledger, pa.concat_tables(self._buffer))
-            keys = new.select(["curve", "delta", "measure"]).to_pydict().values()
-            self._added.update(zip(*keys, strict=True))
-            self._buffer.clear()
+        for table, buffer in self._buffers.items():
+            if buffer:
+                # If this is interrupted it runs again, which is safe: the store drops what it has.
+                new = commit_rows(self._ledgers[table], pa.concat_tables(buffer))
+                if table == "statistics":
+                    self.values += len(new)
+                else:
+                    keys = new.select(["curve", "delta", "measure"]).to_pydict().values()
+                    self._added.update(zip(*keys, strict=True))
+                buffer.clear()
+        self._buffered = 0
         self._committed = time.monotonic()
 
 

@@ -1,4 +1,4 @@
-"""The slope d⟨E⟩/d(delta) and the resolvent controls of a planted-partition graph.
+"""The slope d⟨E⟩/d(delta) and the resolvent controls of a graph with independent edges.
 
 By Coulson's integral, toggling the pair ij changes the energy by (2/π) ∫ D_ij(y) dy, and ⟨E⟩ is
 linear in each p_ij. A statistic h_ij that does not depend on A_ij gives the control
@@ -15,7 +15,7 @@ from scipy.sparse import csr_array
 
 from compute.kernels.band import Array
 from compute.kernels.toggles import dense_square, shifted_inverse, toggle_sums
-from ingest.models.ppm import PlantedPartition
+from ingest.models.blocks import BlockModel
 
 FLOAT32_CONDITION = 2e4  # of A² + y²; a worse matrix is inverted in float64
 
@@ -46,49 +46,38 @@ class Rule:
 class Resolvents:
     """One graph's slope, and each family of controls at every node of the rule."""
 
-    slope: float
+    slope: float  # from Σ dp_ij D_ij, where D_ij is log |det| with the edge less that without it
     toggle: Array  # h = D_ij, which follows the energy
-    signed: Array  # h = ± D_ij for inside and outside pairs
-    cavity: Array  # h = Re (G s)_i (G s)_j without the edge, which follows the slope
+    signed: Array  # h = ± D_ij, with the sign of dp_ij
+    cavity: Array  # h = Re u_i · u_j without the edge, which follows the slope; u = G contrasts
 
     @classmethod
-    def from_sums(cls, point: PlantedPartition, rule: Rule, sums: Array) -> Self:
-        """`sums` is indexed by [toggle, cavity][node][absent, edge][inside, outside]."""
-        toggles, cavities = sums
+    def from_sums(cls, point: BlockModel, rule: Rule, sums: Array) -> Self:
+        """`sums` has a row for each field, and a column for each node."""
         weights = _unit(point) * rule.heights_and_weights[1]
-        p = np.array([point.p_aa, point.p_ab])
-        centred = np.array([-p, 1 - p])  # A_ij - p_ij
-        dp = np.array([1 / (point.n - 2), -1 / point.n]) / 2  # dp_ij/d(delta)
-        return cls(
-            slope=float(2 / math.pi * weights @ (toggles * dp).sum(axis=(1, 2))),
-            toggle=(toggles * centred).sum(axis=(1, 2)),
-            signed=(toggles * centred * [1, -1]).sum(axis=(1, 2)),
-            cavity=(cavities * centred).sum(axis=(1, 2)),
-        )
+        return cls(float(2 / math.pi * weights @ sums[0]), *sums[1:])
 
 
-def _unit(point: PlantedPartition) -> float:
+def _unit(point: BlockModel) -> float:
     return math.sqrt(max(point.k, 1))
 
 
-def heights(point: PlantedPartition, rule: Rule) -> Array:
+def heights(point: BlockModel, rule: Rule) -> Array:
     """The values of y."""
     return _unit(point) * rule.heights_and_weights[0]
 
 
 def resolvents(
-    point: PlantedPartition, adjacency: csr_array, lambda_1: float, rule: Rule, precision: str
+    point: BlockModel, adjacency: csr_array, lambda_1: float, rule: Rule, precision: str
 ) -> Resolvents:
     """On the CPU, by one Cholesky inverse a node."""
-    half = point.n // 2
-    signs = np.repeat([1.0, -1.0], half)
-    square = dense_square(adjacency)
-    sums = np.empty((2, rule.nodes, 2, 2))
+    runs, square, sums = point.runs, dense_square(adjacency), np.empty((4, rule.nodes))
+    contrasts = np.repeat(runs.contrasts, np.diff(runs.starts), axis=0)
     for node, y in enumerate(heights(point, rule)):
         dtype = precision if (lambda_1 / y) ** 2 < FLOAT32_CONDITION else "float64"
         inverse = shifted_inverse(square, y, dtype)
-        x = (inverse @ signs.astype(dtype)).astype(float)
+        x = (inverse @ contrasts.astype(dtype)).astype(float)
         u = -(adjacency @ x + 1j * y * x)
-        sums[:, node] = toggle_sums(adjacency.indptr, adjacency.indices, inverse, y, half, u)
+        sums[:, node] = toggle_sums(adjacency.indptr, adjacency.indices, inverse, y, runs, u)
         del inverse  # so that two never exist at once
     return Resolvents.from_sums(point, rule, sums)

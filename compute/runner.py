@@ -1,25 +1,26 @@
-"""Run a study from start to end: check it, plan it, compute it, store it."""
+"""What the command does, from Python: run a study, test a network, or fill in a statistic."""
 
-import os
-import secrets
-from contextlib import closing
+from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
 import polars as pl
-from rich.console import Console
 
+import ingest
 import queries
-from compute import display
-from compute.planner import Planner
-from compute.recorder import Recorder
-from compute.study import load
-from compute.target import forecast
-from compute.tasks import Task
-from compute.workers.placement import Placement
-from store import DEFAULT_PATH, Store
-from store.commit import create
-from store.layout import StorePath
+from compute import values
+from compute.engine import Engine
+from compute.study import Study, load
+from compute.sweep import MAX_ROWS, Sweep, statistics_of
+from ingest.functions import UserFunction
+from ingest.models.custom import Custom
+from ingest.models.nulls import Null, Observed
+from ingest.network import Network
+from ingest.rows import FunctionNeededError, point_on
+from store import InputError, Store
+from store.errors import unknown
 from store.ledger import Ledger
+from store.schema import SAMPLED
 
 RESULT = """
     select
@@ -34,81 +35,112 @@ RESULT = """
     ) using (curve, delta)
     order by l.model, l.n, l.k, curve, delta
 """
+NO_SPECTRUM = "select count(*) from realizations where curve in ? and spectrum is null"
 
 
-def run_study(
-    study: str | os.PathLike[str] = "quickstart",
-    *,
-    store: StorePath = DEFAULT_PATH,
-    backend: str = "auto",
-    workers: int | None = None,
-    scheduler: Any = None,
-    dry_run: bool = False,
-    quiet: bool = False,
-    command: str | None = None,
-    **settings: Any,
-) -> pl.DataFrame:
+def _engine(call: str, options: dict[str, Any]) -> Engine:
+    """Take the options that say where and how to compute out of `options`."""
+    own = {field.name: options.pop(field.name) for field in fields(Engine) if field.name in options}
+    return Engine(**{"command": f"{call}, **{options!r:.500})"} | own)
+
+
+def _require_none_left(options: dict[str, Any]) -> None:
+    for key in options:
+        raise unknown("option", key, [field.name for field in fields(Engine)])
+
+
+def run_study(study: Study = "quickstart", **settings: Any) -> pl.DataFrame:
     """Do what `python -m compute.run` does, and return a row for each point of its curves.
 
     The columns are those of `delta_energy`, with `lambda_2_abs` and `modularity_lambda`.
 
-    `study` is a model's name, a bundled study's name or a TOML file. `settings` are the command's
-    options, such as `n=1000, k=[5, 10], delta="0:8:2", target_se=0.01`, and override a study's own.
-    `scheduler` is the address of a Dask scheduler, or a `distributed.Client`.
-    `command` is what the view `runs` shows. A dry run returns an empty frame.
+    `study` is a model's name, your own model's function, a bundled study's name or a TOML file.
+    `settings` are the command's options, such as `n=1000, k=[5, 10], delta="0:8:2", store="here"`,
+    and override a study's own. `scheduler` may be a `distributed.Client`, and `quiet=True` silences
+    the run. A dry run returns an empty frame.
     """
-    console = Console(stderr=True, quiet=quiet, markup=False, highlight=False, soft_wrap=True)
+    engine = _engine(f"run_study({getattr(study, '__name__', str(study))!r}", settings)
     sweeps = load(study, settings)
-    ledger = Ledger(Store.at(store))
-    planner = Planner(ledger, sweeps, fresh_seed=secrets.randbelow(2**53))
-    with closing(Placement(backend, workers, scheduler)) as placement:
-        plan = planner.next_round()
-        if not plan:
-            console.print("Nothing to compute: the store already holds these rows.")
-        else:
-            outlook = Planner(ledger, [*map(forecast, sweeps)], planner.fresh_seed).next_round()
-            placement.prepare(outlook + plan, wait=not dry_run, say=console.print)
-            for chosen, tasks in placement.share(outlook or plan).items():
-                console.print(display.describe(tasks, chosen))
-            if any(sweep.goal == "target_se" for sweep in sweeps):
-                console.print("These counts are a forecast: the run goes on to the target.")
-        if dry_run:
-            return pl.DataFrame()
-        if plan:
-            create(ledger.store)
-            queries.write_views(ledger.store.root)
-            call = f"run_study({os.fspath(study)!r}, **{settings!r})"
-            _compute(planner, plan, placement, command or call, console)
-
-    return queries.sql(RESULT, store, [sorted({sweep.curve for sweep in sweeps})])
+    _say_what_changed(engine, sweeps)
+    engine.run(sweeps)
+    if engine.dry_run:
+        return pl.DataFrame()
+    kept = [sweep.curve for sweep in sweeps if sweep.keep_spectrum]
+    if kept and (bare := queries.sql(NO_SPECTRUM, engine.store, [kept]).item()):
+        engine.console.print(f"{bare:,} earlier rows have no spectrum. For new rows, use --add.")
+    return queries.sql(RESULT, engine.store, [sorted({sweep.curve for sweep in sweeps})])
 
 
-def _compute(
-    planner: Planner, plan: list[Task], placement: Placement, command: str, console: Console
-) -> None:
-    seeds = {task.seed for task in plan}
-    seed = seeds.pop() if len(seeds) == 1 else None
-    first = next(iter(placement.share(plan)))
-    facts = {
-        "backend": first.site.backend,
-        "hardware": first.site.hardware,
-        "workers": first.count(),
-    }
-    rounds = 0
-    with Recorder(planner.ledger, planner.added, command=command, seed=seed, **facts) as recorder:
-        while plan:
-            rounds += 1
-            for workers, tasks in placement.share(plan).items():
-                with (
-                    display.progress(console, tasks, f"round {rounds}: " * (rounds > 1)) as meter,
-                    closing(workers.run(tasks, recorder.run)) as results,
-                ):
-                    for bundle, rows in results:
-                        recorder.add(rows)
-                        meter.advance(bundle)
-            recorder.commit()
-            plan = planner.next_round()
-    console.print(
-        f"Added {planner.added.total():,} graphs in {display.duration(recorder.seconds)}"
-        + (f", with seed {seed}." if seed is not None else ".")
-    )
+def _say_what_changed(engine: Engine, sweeps: list[Sweep]) -> None:
+    points = (sweep.points[0] for sweep in sweeps)
+    for name, code in {(p.name, p.function.code) for p in points if isinstance(p, Custom)}:
+        curves = [curve for (curve,) in Ledger(Store.at(engine.store)).partitions()]
+        if any(curve.startswith(f"{name} ") and code not in curve for curve in curves):
+            engine.console.print(
+                f"The store has rows from another version of {name}. "
+                f"This version's stay apart, on curves with code {code}."
+            )
+
+
+def run_network(
+    network: Any,
+    labels: Any = None,
+    *,
+    nulls: int | str = 100,
+    null: str | None = None,
+    seed: int | str | None = None,
+    weighted: bool = False,
+    largest_component: bool = False,
+    header: bool | None = None,
+    **options: Any,
+) -> pl.DataFrame:
+    """Keep a network in the store, test it against nulls, and return its row of `networks`.
+
+    `network` is a file, or what `ingest.read_network` gave. `options` are as for `run_study`.
+    """
+    engine = _engine(f"run_network({getattr(network, 'name', str(network))!r}", options)
+    _require_none_left(options)
+    count = values.whole("nulls", nulls, 0, MAX_ROWS)
+    seed = None if seed is None else values.whole("seed", seed, 0)
+    if not isinstance(network, Network):
+        network = ingest.read_network(network, labels, weighted, largest_component, header)
+    model = Null(network, null or ("shuffled-weights" if network.weighted else "degree"))
+    for note in network.notes:
+        engine.console.print(note)
+    observed = Sweep((Observed(network),), "energy", "realizations", 1, seed=0)
+    engine.run([observed, Sweep((model,), "energy", "realizations", count, seed)])
+    if engine.dry_run:
+        return pl.DataFrame()
+    text = "from networks where id = $1 order by null_model is not distinct from $2 desc limit 1"
+    return queries.sql(text, engine.store, [network.id, model.kind])
+
+
+def add_statistic(statistics: Any, models: Any = (), **options: Any) -> pl.DataFrame:
+    """Fill in a statistic for every row that can be replayed, and return its rows of `statistics`.
+
+    `statistics` is a function or "module:function", a list of them, or a mapping from names to
+    them. `models` lists the functions of your own models. `options` are as for `run_study`.
+    """
+    engine = _engine("add_statistic(...", options)
+    _require_none_left(options)
+    ledger, wanted = Ledger(Store.open(engine.store)), statistics_of(statistics, Path())
+    for model in models if isinstance(models, list | tuple) else [models]:
+        UserFunction.of(model)
+    sweeps = []
+    for (curve,) in ledger.partitions():
+        deltas = {stream.delta for stream in ledger.holdings(curve) if stream.source == SAMPLED}
+        try:
+            points = tuple(point_on(curve, delta, engine.store) for delta in sorted(deltas))
+        except FunctionNeededError:
+            engine.console.print(
+                f"Passing over {curve}. To include it, give its function as a model."
+            )
+            continue
+        if points:
+            timed = tuple(statistic.timed(points[0]) for statistic in wanted)
+            sweeps.append(Sweep(points, "extremes", "stored", 0, None, False, timed))
+    if not sweeps:
+        raise InputError("The store has no rows that can be replayed. Run a study first.")
+    engine.run(sweeps)
+    codes = [statistic.function.code for statistic in wanted]
+    return queries.sql("from statistics where code in ?", engine.store, [codes])

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import eigvalsh_tridiagonal
 from scipy.sparse import csr_array
 
 from compute.kernels import tridiagonal
@@ -70,6 +71,9 @@ class Spectrum:
             self._d, self._e, [n - 1, n - 2, 0], self._digits
         )
         return float(first), float(second), float(least)
+
+    def eigenvalues(self) -> Array:
+        return eigvalsh_tridiagonal(self._d, self._e, lapack_driver="sterf")
 
     def histogram(self, reach: float) -> Array:
         return np.diff(tridiagonal.count_below(self._d, self._e, bin_edges(reach)))

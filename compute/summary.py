@@ -1,21 +1,27 @@
 """One graph in, the columns of one row out."""
 
+import zlib
 from typing import Any, Protocol
 
 import numpy as np
 
 from compute import machine
-from compute.accuracy import ENERGY_BIAS
-from compute.groups import alignment_columns, strength_columns
+from compute.energy import Energy, energy_of
+from compute.extremes import extremes
+from compute.partition import by_modularity, by_sign, overlap
+from compute.groups import alignment_columns, oriented, strength_columns
 from compute.kernels.band import Array
 from compute.spectrum import Mode, Spectrum, histogram_reach
-from ingest.graph import Graph, as_graph
+from ingest.convert import as_graph
+from ingest.graph import Graph
 
 Row = dict[str, Any]
 
 # An eigenvector less certain than this is redone in float64, and then taken to be not unique.
 MAX_DOUBT = 1e-3
 VECTOR = "vector"  # a key of a row in the making, and not a column
+EXACT_NODES = 10_000  # a larger graph's energy is estimated, to ROW_RTOL
+ROW_RTOL = 5e-4
 SURELY_FITS = 2000  # nodes; asking for the free memory would take longer than a small graph does
 
 
@@ -26,6 +32,7 @@ class Solved(Protocol):
     def precision(self) -> str: ...
     def energy(self) -> float: ...
     def extremes(self) -> tuple[float, float, float]: ...
+    def eigenvalues(self) -> Array: ...
     def histogram(self, reach: float) -> Array: ...
 
 
@@ -33,38 +40,73 @@ def summarize(graph: Any) -> Row:
     """The spectral summary of a `Graph`, or of a SciPy, NumPy, networkx or igraph graph.
 
     The keys are columns of `realizations`; one that is undefined for this graph is None. The
-    statistics that compare with known groups need a `Graph` whose labels name two groups.
+    statistics that compare with known groups need a `Graph` with labels.
     """
     graph = as_graph(graph)
+    dense = graph.n <= EXACT_NODES
     if graph.n > SURELY_FITS:
-        machine.require_room(graph.n, graph.adjacency.nnz / graph.n, machine.usable_memory())
-    row = spectral_columns(graph, "float64", float(graph.strengths.mean()))
-    row.pop(VECTOR, None)
+        free = machine.usable_memory()
+        machine.require_room(graph.n, graph.adjacency.nnz / graph.n, free, dense)
+    k = float(graph.strengths.mean())
+    row = spectral_columns(graph, "float64", k) if dense else estimated_columns(graph)
+    row = with_groups(row, graph, many=True, keep_nodes=False)
     return {**dict.fromkeys(("modularity_lambda", "ds_correlation")), **row}
 
 
-def spectral_columns(graph: Graph, precision: str, k: float) -> Row:
-    """Summarize a graph on the CPU."""
+def spectral_columns(graph: Graph, precision: str, k: float, keep_spectrum: bool = False) -> Row:
+    """Summarize a graph on the CPU, by way of a dense matrix."""
     spectrum = Spectrum(graph.adjacency, graph.strengths, precision)
     mode = spectrum.modularity()
     if precision == "float32" and mode is not None and mode.doubt > MAX_DOUBT:
         del spectrum
-        return spectral_columns(graph, "float64", k)
-    return columns(graph, spectrum, mode, k)
+        return spectral_columns(graph, "float64", k, keep_spectrum)
+    return columns(graph, spectrum, mode, k, keep_spectrum)
 
 
-def columns(graph: Graph, spectrum: Solved, mode: Mode | None, k: float) -> Row:
+def sparse_columns(graph: Graph) -> Row:
+    """The sparse solver chooses its own precision."""
+    found = extremes(graph)
+    return extreme_columns(graph, found.precision, found.values, found.mode)
+
+
+def estimated_columns(graph: Graph) -> Row:
+    """With the energy estimated. The probes follow from the graph, so its row is repeatable."""
+    seed = zlib.crc32(np.ascontiguousarray(graph.adjacency.indices, np.int32).data)
+    return sparse_columns(graph) | _energy_columns(energy_of(graph, ROW_RTOL, "auto", seed))
+
+
+def columns(graph: Graph, solved: Solved, mode: Mode | None, k: float, keep_spectrum: bool) -> Row:
     """A solved graph's columns, with the histogram's range set by the mean strength k."""
-    reach, energy, precision = histogram_reach(k), spectrum.energy(), spectrum.precision
-    return extreme_columns(graph, precision, spectrum.extremes(), mode) | {
-        "energy": energy,
-        "energy_method": "exact",
-        "energy_error": 10 * ENERGY_BIAS[precision] * energy,
-        "energy_bias": ENERGY_BIAS[precision] * energy,
-        "histogram": spectrum.histogram(reach).tolist(),
+    reach = histogram_reach(k)
+    return {
+        **extreme_columns(graph, solved.precision, solved.extremes(), mode),
+        **_energy_columns(Energy.exact(solved.energy(), solved.precision)),
+        "histogram": solved.histogram(reach).tolist(),
         "histogram_low": -reach,
         "histogram_high": reach,
+        **({"spectrum": solved.eigenvalues()} if keep_spectrum else {}),
     }
+
+
+def _energy_columns(energy: Energy) -> Row:
+    named = {"energy": energy.value, "energy_method": energy.method}
+    return named | {"energy_error": energy.error, "energy_bias": energy.bias}
+
+
+def with_groups(row: Row, graph: Graph, many: bool, keep_nodes: bool) -> Row:
+    """Finish a row: look for its groups if there are `many`, which is over two, and keep its nodes."""
+    vector = row.pop(VECTOR, None)
+    found = by_modularity(graph) if many and len(graph.groups) > 2 else None
+    if found is not None:
+        row["modularity_overlap"] = overlap(graph, found)
+    if keep_nodes and (vector is not None or found is not None):
+        entries = None if vector is None else oriented(graph, vector)
+        if entries is not None and found is None:
+            found = by_sign(graph, entries)
+        row |= {"node_entries": entries, "node_found": found, "node_names": graph.names}
+        if graph.labels is not None:
+            row |= {"node_labels": graph.labels.astype(str).tolist(), "node_ds": graph.ds}
+    return row
 
 
 def extreme_columns(
@@ -74,6 +116,7 @@ def extreme_columns(
     strengths, (lambda_1, lambda_2, lambda_min) = graph.strengths, extremes
     row: Row = {
         "precision": precision,
+        "nodes": graph.n,
         "edges": graph.edges,
         "strength_mean": float(strengths.mean()),
         "strength_mean_square": float(strengths @ strengths / graph.n),

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from compute import cost
-from compute.study import MAX_ROWS, Sweep
+from compute.sweep import MAX_ROWS, Sweep
 
 # Stopping on an error bar from fewer rows than this favours bars that are too short.
 PILOT_ROWS = 40
@@ -22,7 +22,7 @@ def rows_for_target(
     """How many rows of the sweep's measure each delta should have after the next round."""
     deltas = {0.0, *(point.delta for point in sweep.points)}
     # Where most graphs have no edge at all, it takes more of them to see the spread.
-    pilot = math.ceil(PILOT_ROWS / min(sweep.points[0].n * sweep.points[0].k / 2, 1))
+    pilot = math.ceil(PILOT_ROWS / min(sweep.points[0].n * sweep.points[0].k / 2 or 1, 1))
     trusted = {
         each["delta"]: each
         for each in estimates

@@ -3,18 +3,21 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
 
 from compute.accuracy import Accuracy
-from compute.groups import node_columns
-from compute.measures import DENSE_MEASURES, MEASURES, measurer
-from compute.summary import VECTOR, Row
+from compute.measures import MEASURES, Measurer, exact_nodes
+from compute.statistic import Statistic
+from compute.summary import Row, with_groups
 from ingest.graph import Graph
-from ingest.models import Model, spell
-from store.errors import RunError
-from store.schema import REALIZATIONS, SAMPLED
+from ingest.models import Model
+from ingest.models.nulls import Null, Observed
+from ingest.spelling import spell
+from store.errors import RunError, UserError
+from store.schema import SAMPLED, TABLES
 
 MOST_KEPT_NODES = 20_000
 
@@ -26,14 +29,30 @@ class Task:
     seed: int
     realizations: range
     accuracy: Accuracy
+    keep_spectrum: bool = False
+    statistic: Statistic | None = None  # if given, this alone is found, for rows already stored
+
+    @property
+    def table(self) -> str:
+        return "statistics" if self.statistic else "realizations"
 
     @property
     def dense(self) -> bool:
-        return self.measure in DENSE_MEASURES
+        if self.statistic:
+            return self.statistic.of_spectrum
+        small = self.measure == "energy" and self.point.n <= exact_nodes(self.point)
+        return small or self.keep_spectrum or self.measure == "precise"
+
+    @property
+    def measurer(self) -> Measurer:
+        return _measurer(self.point, self.accuracy, self.keep_spectrum)
 
     def split(self, size: int) -> Iterator["Task"]:
         for start in range(0, len(self.realizations), size):
             yield replace(self, realizations=self.realizations[start : start + size])
+
+
+_measurer = lru_cache(maxsize=256)(Measurer)
 
 
 def run_task(task: Task, run: str) -> pa.Table:
@@ -41,47 +60,44 @@ def run_task(task: Task, run: str) -> pa.Table:
 
 
 def table(task: Task, run: str, rows: list[Row]) -> pa.Table:
-    """The task's rows, each with its key."""
-    point = task.point
-    shared = {
-        "curve": point.curve,
-        "model": point.name,
-        "n": point.n,
-        "k": point.k,
-        "gamma": getattr(point, "gamma", None),
-        "delta": point.delta,
-        "measure": task.measure,
-        "source": SAMPLED,
-        "seed": task.seed,
-        "run": run,
-    }
-    numbered = zip(task.realizations, rows, strict=True)
+    """The task's first rows, each with its key."""
+    key = {"measure": task.measure, "source": SAMPLED, "seed": task.seed, "run": run}
+    shared = task.point.columns | key
+    numbered = zip(task.realizations, rows, strict=False)
     keyed = [shared | row | {"realization": each} for each, row in numbered]
-    return pa.Table.from_pylist(keyed, REALIZATIONS)
+    return pa.Table.from_pylist(keyed, TABLES[task.table])
 
 
-def finish(row: Row, graph: Graph, realization: int) -> Row:
-    """Check a row, and keep its nodes if it is a stream's first and not too large."""
+def finish(task: Task, row: Row, graph: Graph, realization: int) -> Row:
+    """Check a row, and keep its nodes if it is a network or a stream's first and not too large."""
     numbers = [value for value in row.values() if isinstance(value, float)]
     if not all(map(math.isfinite, numbers + row.get("controls", []))):
         raise np.linalg.LinAlgError("a result is not finite")
-    vector = row.pop(VECTOR, None)
-    keep = vector is not None and realization == 0 and graph.n <= MOST_KEPT_NODES
-    return row | node_columns(graph, vector) if keep else row
+    first = realization == 0 and graph.n <= MOST_KEPT_NODES and not isinstance(task.point, Null)
+    keep = first or isinstance(task.point, Observed)
+    return with_groups(row, graph, many=task.measure != "extremes", keep_nodes=keep)
 
 
 def solve_on_cpu(task: Task, realization: int) -> Row:
     """Measure one graph. A failure is redone in float64, and a second failure stops the run."""
     point = task.point
-    graph = point.realize(task.measure, task.seed, realization)
+    place = (
+        f"{point.curve}, delta {spell(point.delta)}, measure {task.measure}, seed {task.seed}, "
+        f"realization {realization}"
+    )
+    try:
+        graph = point.realize(task.measure, task.seed, realization)
+        if task.statistic:
+            return task.statistic.row(graph)
+    except UserError as error:
+        raise error.at(place) from None
     for precision in dict.fromkeys((task.accuracy.precision, "float64")):
         try:
-            row = MEASURES[task.measure](measurer(point, task.accuracy), graph, precision)
-            return finish(row, graph, realization) | {"backend": "cpu"}
+            row = MEASURES[task.measure](task.measurer, graph, precision)
+            return finish(task, row, graph, realization) | {"backend": "cpu"}
         except np.linalg.LinAlgError as error:
             cause = str(error)
     raise RunError(
-        f"A graph could not be solved, even in float64: {cause}. It is {point.curve}, "
-        f"delta {spell(point.delta)}, measure {task.measure}, seed {task.seed}, realization "
-        f"{realization}. Finished rows are kept. Please report this row as a fault."
+        f"A graph could not be solved, even in float64: {cause}. It is {place}. "
+        "Finished rows are kept. Please report this row as a fault."
     )

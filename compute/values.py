@@ -3,9 +3,15 @@
 Values are decimals, so that 0.1 + 0.2 and 0.3 name the same point.
 """
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from decimal import Decimal, InvalidOperation
+from pathlib import Path
+from typing import Any
 
+import numpy as np
+
+from ingest.spelling import Numbers
 from store.errors import InputError
 
 MAX_POINTS = 10_000
@@ -46,6 +52,54 @@ def numbers(name: str, given: object) -> list[Decimal]:
     if not values:
         raise InputError(f"{name} is an empty list. Give it at least one value.")
     return list(values)
+
+
+def switch(name: str, value: object) -> bool:
+    if not isinstance(value, bool):
+        raise InputError(f"{name} = {value!r} is not a switch. Use true or false.")
+    return value
+
+
+def array(name: str, given: Any, folder: Path) -> Numbers:
+    """One value that is a list or a matrix: itself, `1,2;3,4`, or the name of a file that has it."""
+    if isinstance(given, str | Path) and not re.fullmatch(r"[-+.,;e\d\s]+", str(given)):
+        from ingest.tables import read_numbers  # it loads polars, which a worker must not
+
+        given = read_numbers(folder / given)
+    try:
+        found = Numbers.read(given) if isinstance(given, str) else Numbers(given)
+    except (TypeError, ValueError):
+        found = Numbers([])
+    if found.array.size < 2 or found.array.ndim > 2 or not np.isfinite(found.array).all():
+        raise InputError(
+            f'{name} is not a list or a matrix of finite numbers. Write 100,300 or "8,2;2,6".'
+        )
+    return found
+
+
+def is_plain(value: object) -> bool:
+    return isinstance(value, bool | int | float | str)
+
+
+def plain(name: str, given: Any) -> list[Any]:
+    """The values of a user's parameter: numbers as ever, and also switches and words."""
+    items = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    found: list[Any] = []
+    for item in items:
+        if isinstance(item, bool) or (
+            isinstance(item, str) and re.search(r"[^-+.,:eE\d\s]|^\D*$", item)
+        ):
+            found.append(item)
+        else:
+            found += [int(x) if x == int(x) else float(x) for x in numbers(name, [item])]
+    if any(isinstance(each, int) and abs(each) > 2**53 for each in found) or not found:
+        raise InputError(f"{name} needs one or more values: words, switches or numbers to 2^53.")
+    return [*dict.fromkeys(found)]
+
+
+def require_one_of(rivals: Iterable[str], settings: Mapping[str, Any]) -> None:
+    if len(given := [key for key in rivals if key in settings]) > 1:
+        raise InputError(f"{' and '.join(given)} cannot be combined. Give one of them.")
 
 
 def require_few_points(count: int) -> None:

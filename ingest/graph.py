@@ -9,27 +9,38 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ingest.jit import jit
-from store.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """An undirected graph: a symmetric adjacency matrix and, if known, each node's group."""
+    """An undirected graph: a symmetric matrix and, if known, each node's group and name."""
 
     adjacency: csr_array
     labels: NDArray[Any] | None = None
+    names: NDArray[Any] | None = None
 
     @classmethod
     def from_edges(
-        cls, n: int, edges: NDArray[np.int32], labels: NDArray[Any] | None = None
+        cls,
+        n: int,
+        edges: NDArray[np.int32],
+        labels: NDArray[Any] | None = None,
+        weights: NDArray[np.float64] | None = None,
     ) -> "Graph":
-        """Build a simple graph from distinct pairs of distinct nodes, one pair a row."""
+        """Build a graph from distinct pairs of distinct nodes, one pair a row."""
+        if weights is not None:
+            half = csr_array((weights, (edges[:, 0], edges[:, 1])), shape=(n, n))
+            return cls(csr_array(half + half.T), labels)
         indptr, indices = _neighbour_lists(n, edges)
         return cls(csr_array((np.ones(len(indices)), indices, indptr), shape=(n, n)), labels)
 
     @classmethod
     def from_multiedges(
-        cls, n: int, edges: NDArray[np.int32], half_loops: NDArray[np.int32], labels: NDArray[Any]
+        cls,
+        n: int,
+        edges: NDArray[np.int32],
+        half_loops: NDArray[np.int32],
+        labels: NDArray[Any] | None,
     ) -> "Graph":
         """Repeated edges add up. A loop adds 2 to the diagonal, and a half loop 1."""
         indptr, indices = _neighbour_lists(n, edges)
@@ -43,6 +54,11 @@ class Graph:
     @property
     def edges(self) -> int:
         return (self.adjacency.nnz + int(np.count_nonzero(self.loops))) // 2
+
+    @property
+    def edge_list(self) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+        """Each joined pair of distinct nodes once, and its weight."""
+        return _lower_triangle(self.adjacency.indptr, self.adjacency.indices, self.adjacency.data)
 
     @property
     def loops(self) -> NDArray[np.float64]:
@@ -80,43 +96,26 @@ class Graph:
         return _row_sums(matrix.indptr, matrix.indices, matrix.data, self.membership)
 
 
-def as_graph(graph: Any) -> Graph:
-    """Check a `Graph` or a matrix, or take a networkx or igraph graph as simple and undirected."""
-    labels = None
-    if isinstance(graph, Graph):
-        graph, labels = graph.adjacency, graph.labels
-    elif hasattr(graph, "get_edgelist"):
-        graph = _simple(graph.vcount(), graph.get_edgelist())
-    elif hasattr(graph, "number_of_nodes"):
-        index = {node: i for i, node in enumerate(graph)}
-        graph = _simple(len(index), [(index[i], index[j]) for i, j in graph.edges()])
-
-    try:
-        matrix = csr_array(graph).astype(float, casting="same_kind")
-    except (TypeError, ValueError) as error:
-        raise InputError(
-            f"A {type(graph).__name__} is not a graph. "
-            "Pass a real adjacency matrix, or a networkx or igraph graph."
-        ) from error
-    matrix.sum_duplicates()
-    matrix.eliminate_zeros()
-    n = matrix.shape[0]
-    if matrix.shape != (n, n) or n < 2:
-        raise InputError(f"The matrix has shape {matrix.shape}. Pass a square one, 2 by 2 or more.")
-    if not (np.isfinite(matrix.data) & (matrix.data > 0)).all():
-        raise InputError(
-            "The matrix has a negative or non-finite entry. Pass weights of 0 or more."
-        )
-    if (matrix - matrix.T).count_nonzero():
-        raise InputError("The matrix is not symmetric. Pass an undirected graph, such as A + A.T.")
-    if labels is not None and np.shape(labels) != (n,):
-        raise InputError(f"There are {len(labels)} labels for {n} nodes. Give each node one.")
-    return Graph(matrix, None if labels is None else np.asarray(labels))
+def distinct_pairs(one: NDArray[Any], two: NDArray[Any]) -> NDArray[np.int32]:
+    """The pairs that some arc joins, in order and with the larger node first. Loops are left out."""
+    keys = np.maximum(one, two).astype(np.int64) << 32 | np.minimum(one, two)
+    keys = keys[one != two]
+    keys.sort()
+    keys = keys[np.diff(keys, prepend=-1) != 0]
+    return np.column_stack([(keys >> 32).astype(np.int32), keys.astype(np.int32)])
 
 
-def _simple(n: int, arcs: list[tuple[int, int]]) -> csr_array:
-    pairs = np.unique(np.sort(np.array(arcs, np.int32).reshape(-1, 2), axis=1), axis=0)
-    return Graph.from_edges(n, pairs[pairs[:, 0] != pairs[:, 1]]).adjacency
+@jit()
+def _lower_triangle(
+    indptr: NDArray[Any], indices: NDArray[Any], data: NDArray[np.float64]
+) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+    pairs, weights, edge = np.empty((len(data) // 2, 2), np.int32), np.empty(len(data) // 2), 0
+    for i in range(len(indptr) - 1):
+        for at in range(indptr[i], indptr[i + 1]):
+            if indices[at] < i:
+                pairs[edge, 0], pairs[edge, 1], weights[edge] = i, indices[at], data[at]
+                edge += 1
+    return pairs[:edge], weights[:edge]
 
 
 @jit()

@@ -55,13 +55,14 @@ def measured_and_theory(
         f"""
         with measured as materialized (select *, {PANEL} from ({measured}) where value is not null),
         spans as (
-            select panel, place, model, k, min(delta) as first, max(delta) as last
-            from measured group by all
+            select panel, place, model, k, threshold, min(delta) as first, max(delta) as last
+            from measured join (select distinct curve, threshold from points) using (curve)
+            group by all
         ),
         grid as (select *, first + (last - first) * unnest(range(121)) / 120 as delta from spans)
         select 'measured' as layer, * exclude (curve, model, k, gamma) from measured
         union all by name
-        select 'threshold' as layer, panel, place, side * model_threshold(model, k) as delta
+        select 'threshold' as layer, panel, place, side * threshold as delta
         from spans, unnest([-1, 1]) as sides(side)
         where delta is not null and (delta between first and last or (side = 1 and last >= 0))
         {lines}

@@ -1,9 +1,17 @@
 """The errors that a command reports in one message, with no traceback."""
 
 import difflib
+import errno
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+
+_NO_ROOM = "Free some space, and rerun to resume. What was stored is kept."
+_NO_RIGHT = "Check its permissions, or use a place that you can read and write."
+REMEDIES = {
+    **dict.fromkeys((errno.ENOSPC, errno.EDQUOT, errno.EFBIG), _NO_ROOM),
+    **dict.fromkeys((errno.EROFS, errno.EACCES), _NO_RIGHT),
+}
 
 
 class InputError(ValueError):
@@ -12,6 +20,13 @@ class InputError(ValueError):
 
 class RunError(RuntimeError):
     """A run could not go on. The rows it finished are in the store."""
+
+
+class UserError(RunError):
+    """A user's function failed. The message holds its traceback."""
+
+    def at(self, place: str) -> "UserError":
+        return UserError(f"{self}\nThat was on {place}. Finished rows are kept.")
 
 
 def unknown(kind: str, name: object, valid: Iterable[str]) -> InputError:
@@ -30,5 +45,6 @@ def exit_with_message() -> Iterator[None]:
     except BrokenPipeError:
         raise  # the command-line library ends quietly on this
     except (InputError, RunError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
+        remedy = REMEDIES.get(getattr(error, "errno", 0))
+        print(f"Error: {error}" + (f". {remedy}" if remedy else ""), file=sys.stderr)
         raise SystemExit(2 if isinstance(error, InputError) else 1) from None

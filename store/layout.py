@@ -6,10 +6,9 @@ import os
 import re
 import uuid
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from store.errors import InputError
 
@@ -18,7 +17,13 @@ FORMAT_VERSION = 1
 FORMAT_NAME = "spectral-detectability"
 
 # Each table's files, relative to the store.
-TABLE_PATTERNS = {"realizations": "realizations/*/*.parquet", "runs": "runs/*.parquet"}
+TABLE_PATTERNS = {
+    "realizations": "realizations/*/*.parquet",
+    "statistics": "statistics/*/*.parquet",
+    "networks": "networks/*.parquet",
+    "parameters": "parameters/*.parquet",
+    "runs": "runs/*.parquet",
+}
 
 StorePath = str | os.PathLike[str]
 
@@ -91,34 +96,42 @@ class Store:
         """Files being written, out of sight of every reader."""
         return self.root / ".staging"
 
+    @property
+    def journal(self) -> Path:
+        """There only while some files are being replaced by another."""
+        return self.root / "replacing.json"
+
+    @property
+    def writer_lock(self) -> Path:
+        return self.root / ".lock"
+
+    @property
+    def aside(self) -> Path:
+        return self.root / "set-aside"
+
     def empty_file(self, table: str) -> Path:
         """A file with the table's schema and no rows: readers fail on a glob with no match."""
         pattern = TABLE_PATTERNS[table]
         return self.root / pattern.replace("/*/", "/part=empty/").replace("*", "empty")
 
-    def partition(self, curve: str) -> Path:
-        """The curve's folder. The key is no column, since a path key overrides a file's values."""
-        readable = re.sub(r"[^a-z0-9.]+", "-", curve.lower().replace("=", ""))[:60]
-        digest = hashlib.sha256(curve.encode()).hexdigest()[:8]
-        return self.root / "realizations" / f"part={readable}-{digest}"
+    def partition(self, table: str, key: tuple[str, ...]) -> Path:
+        """A curve's folder. `part` is no column, since a path key overrides a file's values."""
+        text = " ".join(key)
+        readable = re.sub(r"[^a-z0-9.]+", "-", text.lower().replace("=", ""))[:60]
+        digest = hashlib.sha256(text.encode()).hexdigest()[:12]
+        return self.root / table / f"part={readable}-{digest}"
 
     def table_files(self, table: str) -> list[Path]:
         return sorted(self.root.glob(TABLE_PATTERNS[table]))
 
-    def files(self, curve: str) -> list[Path]:
-        return sorted(self.partition(curve).glob("*.parquet"))
+    def folders(self, table: str) -> list[Path]:
+        return sorted({path.parent for path in self.table_files(table)})
 
-    def new_rows_file(self, curve: str) -> Path:
-        return self.partition(curve) / f"{uuid.uuid4().hex}.parquet"
+    def files(self, folder: Path) -> list[Path]:
+        return sorted(path for path in folder.glob("*.parquet") if path.name != "empty.parquet")
 
-    def run_file(self, run: str, status: str) -> Path:
-        return self.root / "runs" / f"{run}-{status}.parquet"
-
-    def lock(self) -> AbstractContextManager[Any]:
-        """Held by whoever changes the set of files. The system frees it if its holder dies."""
-        from filelock import FileLock  # only writers need it, and it is slow to import
-
-        return FileLock(self.root / ".lock")
+    def new_file(self, folder: Path) -> Path:
+        return folder / f"{uuid.uuid4().hex}.parquet"
 
     @contextmanager
     def staging(self) -> Iterator[Path]:
@@ -132,13 +145,12 @@ class Store:
 
     def publish(self, staged: Path, destination: Path) -> None:
         """Make a finished file appear all at once, and stay after a power cut."""
-        _flush(staged)
+        flush(staged)
         destination.parent.mkdir(parents=True, exist_ok=True)
         staged.replace(destination)
-        if os.name == "posix":  # elsewhere a folder cannot be opened
-            _flush(destination.parent)
-            if destination.parent != self.root:
-                _flush(destination.parent.parent)
+        flush(destination.parent)
+        if destination.parent != self.root:
+            flush(destination.parent.parent)
 
     def write_text(self, destination: Path, text: str) -> None:
         with self.staging() as staged:
@@ -146,8 +158,8 @@ class Store:
             self.publish(staged, destination)
 
 
-def _flush(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
+def flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
     finally:

@@ -9,30 +9,38 @@ import pyarrow as pa
 TEXT, INTEGER, REAL = pa.string(), pa.int64(), pa.float64()
 REALS = pa.list_(pa.field("element", REAL))
 TEXTS = pa.list_(pa.field("element", TEXT))
+COUNTS = pa.list_(pa.field("element", pa.int32()))
 
 
 def _required(name: str, kind: pa.DataType) -> pa.Field:
     return pa.field(name, kind, nullable=False)
 
 
+_WHICH_GRAPH = [
+    _required("curve", TEXT),
+    _required("model", TEXT),
+    ("n", INTEGER),
+    ("k", REAL),
+    ("gamma", REAL),
+    _required("delta", REAL),
+    _required("measure", TEXT),
+    _required("source", TEXT),
+    ("seed", INTEGER),
+    _required("realization", INTEGER),
+]
+
 REALIZATIONS = pa.schema(
     [
-        # Which graph
-        _required("curve", TEXT),
-        _required("model", TEXT),
-        ("n", INTEGER),
-        ("k", REAL),
-        ("gamma", REAL),
-        _required("delta", REAL),
-        _required("measure", TEXT),
-        _required("source", TEXT),
-        ("seed", INTEGER),
-        _required("realization", INTEGER),
+        *_WHICH_GRAPH,
         # How it was computed
         _required("run", TEXT),
         ("backend", TEXT),
         ("precision", TEXT),
+        # What the theory needs to know of its curve
+        ("inside_share", REAL),
+        ("kesten_stigum", REAL),
         # Its degrees
+        ("nodes", INTEGER),
         ("edges", INTEGER),
         ("strength_mean", REAL),
         ("strength_mean_square", REAL),
@@ -52,7 +60,7 @@ REALIZATIONS = pa.schema(
         ("lambda_2", REAL),
         ("lambda_min", REAL),
         ("lambda_2_abs", REAL),
-        ("histogram", pa.list_(pa.field("element", pa.int32()))),
+        ("histogram", COUNTS),
         ("histogram_low", REAL),
         ("histogram_high", REAL),
         ("spectrum", REALS),
@@ -72,8 +80,37 @@ REALIZATIONS = pa.schema(
         ("node_labels", TEXTS),
         ("node_entries", REALS),
         ("node_ds", REALS),
+        ("node_found", COUNTS),
     ]
 )
+
+STATISTICS = pa.schema(
+    [
+        *_WHICH_GRAPH,
+        _required("run", TEXT),
+        _required("statistic", TEXT),
+        _required("code", TEXT),
+        ("value", REAL),
+    ]
+)
+
+NETWORKS = pa.schema(
+    [
+        _required("id", TEXT),
+        _required("structure", TEXT),
+        _required("network", TEXT),
+        _required("nodes", INTEGER),
+        _required("weighted", pa.bool_()),
+        ("notes", TEXTS),
+        ("node_names", TEXTS),
+        ("node_labels", TEXTS),
+        ("sources", COUNTS),
+        ("targets", COUNTS),
+        ("weights", REALS),
+    ]
+)
+
+PARAMETERS = pa.schema([_required("id", TEXT), _required("value", TEXT)])
 
 RUNS = pa.schema(
     [
@@ -91,6 +128,16 @@ RUNS = pa.schema(
     ]
 )
 
-TABLES = {"realizations": REALIZATIONS, "runs": RUNS}
+TABLES = {
+    "realizations": REALIZATIONS,
+    "statistics": STATISTICS,
+    "networks": NETWORKS,
+    "parameters": PARAMETERS,
+    "runs": RUNS,
+}
+# The columns that pick a row's folder, in the tables that have a row for each graph.
+PARTITIONS = {"realizations": ("curve",), "statistics": ("curve", "statistic", "code")}
+# The key of each of the other tables.
+RECORD_KEYS = {"networks": ("id",), "parameters": ("id",), "runs": ("run", "status")}
 
 SAMPLED = "sampled"  # the `source` of a row that can be replayed

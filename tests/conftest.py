@@ -121,6 +121,7 @@ def made_up():
         given = {
             **{"curve": PlantedPartition(n, k, delta).curve, "model": "ppm", "n": n, "k": k},
             **{"delta": delta, "measure": "energy", "source": SAMPLED, "seed": 0, "run": "test"},
+            **{"inside_share": 0.5, "nodes": n},
             **{"realization": list(range(count)), **columns},
         }
         rows = [

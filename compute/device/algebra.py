@@ -2,7 +2,7 @@
 
 One batched eigendecomposition A = V Λ Vᵀ serves everything. Matrix products run in the working
 precision, and whatever is summed over pairs or eigenvalues is float64. The first axis of every
-tensor counts the graphs, which are simple and have two equal groups.
+tensor counts the graphs, which are simple.
 """
 
 from typing import NamedTuple
@@ -11,6 +11,7 @@ import numpy as np
 
 from compute.device.backend import Backend, Tensor
 from compute.kernels.toggles import cavity_product, determinant_ratio
+from ingest.models.blocks import Runs
 
 SECTIONS = 64
 ROUNDS = 10
@@ -23,6 +24,14 @@ class Edges(NamedTuple):
 
     i: Tensor
     j: Tensor
+
+
+class Odds(NamedTuple):
+    """A point's p_ij and dp_ij, with zeros on the diagonal, and each node's contrasts."""
+
+    p: Tensor
+    dp: Tensor
+    contrasts: Tensor
 
 
 class Eigensystem(NamedTuple):
@@ -43,6 +52,14 @@ def adjacency(backend: Backend, precision: str, n: int, edges: Edges) -> Tensor:
     ones = backend.cast(edges.i != edges.j, precision)
     half = backend.scatter((len(ones), n, n), (_graph_index(backend, edges), *edges), ones)
     return half + half.mT
+
+
+def odds(backend: Backend, runs: Runs) -> Odds:
+    """Only the small tables are sent. The device spreads them over the nodes."""
+    run_of = backend.put(np.repeat(np.arange(len(runs.p)), np.diff(runs.starts)))
+    nodes = backend.put(np.arange(runs.starts[-1]))
+    p, dp = (backend.put(each)[run_of][:, run_of] * (nodes[:, None] != nodes) for each in runs[1:3])
+    return Odds(p, dp, backend.put(runs.contrasts)[run_of])
 
 
 def eigensystem(backend: Backend, a: Tensor) -> Eigensystem:
@@ -105,15 +122,14 @@ def _secular_roots(backend: Backend, offsets: Tensor, z: Tensor, widths: Tensor)
 
 
 def pair_sums(
-    backend: Backend, precision: str, edges: Edges, system: Eigensystem, y: Tensor
+    backend: Backend, precision: str, edges: Edges, system: Eigensystem, odds: Odds, y: Tensor
 ) -> Tensor:
-    """`toggle_sums` at one y, by [graph][toggle, cavity][absent, edge][inside, outside].
+    """`toggle_sums` at one y, with a row for each graph.
 
     G = V (iy - Λ)⁻¹ Vᵀ takes two real products. As on the CPU, every pair is first treated as
     absent, and the edges are then moved over.
     """
-    xp, (values, vectors, squares) = backend.xp, system
-    count, half = len(values), values.shape[1] // 2
+    xp, (values, vectors, squares), (p, dp, contrasts) = backend.xp, system, odds
 
     def rebuild(diagonal: Tensor) -> Tensor:
         scaled = vectors * backend.cast(diagonal, precision)[:, None, :]
@@ -125,27 +141,25 @@ def pair_sums(
     poles = 1 / ((1j * y - values) * squares)
     g = rebuild(poles.real) + 1j * rebuild(poles.imag)
     diagonal = xp.linalg.diagonal(g)
-    u = g[..., :half].sum(axis=2) - g[..., half:].sum(axis=2)
+    u = g.real @ contrasts + 1j * (g.imag @ contrasts)
+
+    def count(toggles: Tensor, centred: Tensor, dp: Tensor) -> Tensor:
+        weights = dp, centred, centred * xp.sign(dp)
+        return xp.stack([(toggles * w).reshape(len(g), -1).sum(axis=1) for w in weights], axis=1)
 
     added = log_size(determinant_ratio(g, diagonal[:, :, None], diagonal[:, None, :], 1.0))
-    blocks = added.reshape(count, 2, half, 2, half).sum(axis=(2, 4))
-    inside = (blocks[:, 0, 0] + blocks[:, 1, 1] - xp.linalg.diagonal(added).sum(axis=1)) / 2
-    all_toggles = xp.stack([inside, blocks[:, 1, 0]], axis=1)
-    one, two = u[:, :half].sum(axis=1), u[:, half:].sum(axis=1)
-    all_cavities = xp.stack([(one**2 + two**2 - (u**2).sum(axis=1)) / 2, one * two], axis=1).real
+    toggles = count(added, -p, dp) / 2
+    cavities = (u.imag * (p @ u.imag) - u.real * (p @ u.real)).sum(axis=(1, 2)) / 2
 
     graph, (i, j) = _graph_index(backend, edges), edges
-    across = (i < half) != (j < half)
-    sides = _wide(backend, xp.stack([~across & (i != j), across], axis=2))
-    entries = g[graph, i, j], diagonal[graph, i], diagonal[graph, j]
-
-    def over_edges(terms: Tensor) -> Tensor:
-        return (terms[..., None] * sides).sum(axis=1)
-
-    sums = [
-        all_toggles - over_edges(added[graph, i, j]),
-        -over_edges(log_size(determinant_ratio(*entries, -1.0))),
-        all_cavities - over_edges((u[graph, i] * u[graph, j]).real),
-        over_edges(cavity_product(*entries, u[graph, i], u[graph, j])),
-    ]
-    return xp.stack(sums, axis=1).reshape(count, 2, 2, 2)
+    entries, u_i, u_j = (
+        (g[graph, i, j], diagonal[graph, i], diagonal[graph, j]),
+        u[graph, i],
+        u[graph, j],
+    )
+    p, dp, centred = p[i, j], dp[i, j], _wide(backend, i != j) - p[i, j]
+    removed = log_size(determinant_ratio(*entries, -1.0))
+    toggles = toggles - count(added[graph, i, j], -p, dp) - count(removed, centred, dp)
+    without = cavity_product(*(each[..., None] for each in entries), u_i, u_j).sum(axis=2)
+    cavities = cavities + (p * (u_i * u_j).real.sum(axis=2) + centred * without).sum(axis=1)
+    return xp.concatenate([toggles, cavities[:, None]], axis=1)

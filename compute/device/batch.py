@@ -8,15 +8,13 @@ import numpy as np
 from compute.device import algebra
 from compute.device.backend import Backend
 from compute.kernels.band import Array
-from compute.measures import measurer
 from compute.resolvent import Resolvents, heights
 from compute.spectrum import Mode, bin_edges, require_trace
 from compute.summary import MAX_DOUBT, Row, columns
 from compute.tasks import Task
 from ingest.graph import Graph
-from ingest.jit import jit
 from ingest.models import Model
-from ingest.models.ppm import PlantedPartition
+from ingest.models.blocks import BlockModel
 
 
 @dataclass(frozen=True)
@@ -34,6 +32,9 @@ class Solution:
     def extremes(self) -> tuple[float, float, float]:
         return float(self.values[-1]), float(self.values[-2]), float(self.values[0])
 
+    def eigenvalues(self) -> Array:
+        return self.values
+
     def histogram(self, reach: float) -> Array:
         return np.diff(np.searchsorted(self.values, bin_edges(reach)))
 
@@ -45,25 +46,15 @@ def pack(point: Model, graphs: list[Graph], size: int) -> Array:
     room *= math.ceil(max(1, *(graph.edges for graph in graphs)) / room)
     packed = np.zeros((2, size, room), np.int32)
     for slot, graph in enumerate(graphs):
-        _list_edges(graph.adjacency.indptr, graph.adjacency.indices, packed, slot)
+        packed[:, slot, : graph.edges] = graph.edge_list[0].T
     packed[:, len(graphs) :] = packed[:, :1]  # an empty matrix might trouble a solver
     return packed
-
-
-@jit()
-def _list_edges(indptr: Array, indices: Array, packed: Array, slot: int) -> None:
-    edge = 0
-    for i in range(len(indptr) - 1):
-        for j in indices[indptr[i] : indptr[i + 1]]:
-            if j < i:
-                packed[0, slot, edge], packed[1, slot, edge] = i, j
-                edge += 1
 
 
 def solve(backend: Backend, task: Task, packed: Array, precision: str) -> list[Solution]:
     """The device's share of the work."""
     point = task.point
-    assert isinstance(point, PlantedPartition)
+    assert isinstance(point, BlockModel)
     with backend.exact():
         edges = algebra.Edges(*map(backend.put, packed))
         a = backend.compiled(algebra.adjacency, 3)(backend, precision, point.n, edges)
@@ -74,7 +65,8 @@ def solve(backend: Backend, task: Task, packed: Array, precision: str) -> list[S
         if task.measure == "precise":
             at_height = backend.compiled(algebra.pair_sums, 2)
             ys = backend.put(heights(point, task.accuracy.rule))
-            nodes = [at_height(backend, precision, edges, system, y) for y in ys]
+            odds = algebra.odds(backend, point.runs)
+            nodes = [at_height(backend, precision, edges, system, odds, y) for y in ys]
             sums = np.stack([backend.get(node) for node in nodes], axis=2)
         found = zip(
             np.sort(backend.get(system.values)), sums, *map(backend.get, modes), strict=True
@@ -92,7 +84,7 @@ def row_of(task: Task, graph: Graph, solution: Solution) -> Row:
         raise np.linalg.LinAlgError("the modularity eigenvector is ill-determined")
     found = None
     if solution.sums is not None:
-        assert isinstance(task.point, PlantedPartition)
+        assert isinstance(task.point, BlockModel)
         found = Resolvents.from_sums(task.point, task.accuracy.rule, solution.sums)
-    row = columns(graph, solution, solution.mode, task.point.k)
-    return row | measurer(task.point, task.accuracy).controls(graph, found)
+    row = columns(graph, solution, solution.mode, task.point.k, task.keep_spectrum)
+    return row | task.measurer.controls(graph, found)

@@ -35,7 +35,7 @@ def graph_bytes(task: Task, precision: str) -> int:
 
 def fits(task: Task, free_bytes: float) -> bool:
     """Whether the task has a device path, and room on it."""
-    has_path = task.dense and has_controls(task.point)
+    has_path = task.dense and has_controls(task.point) and task.statistic is None
     return has_path and graph_bytes(task, task.accuracy.precision) <= free_bytes
 
 
@@ -86,7 +86,7 @@ class Pipeline:
             if solution is not None:
                 with suppress(np.linalg.LinAlgError):
                     row = batch.row_of(task, graphs[at], solution)
-                    row = finish(row, graphs[at], task.realizations[at])
+                    row = finish(task, row, graphs[at], task.realizations[at])
                     rows[at] = row | {"backend": self.backend.name}
         return rows
 

@@ -1,7 +1,6 @@
 """Lanczos steps on four vectors at once, each for its own matrix A - u uᵀ.
 
-A sparse product is bound by fetching its operands, so four lanes cost little more than one. Only
-extreme eigenvalues are sought, and loss of orthogonality merely repeats those, so nothing is
+Only extreme eigenvalues are sought, and loss of orthogonality merely repeats those, so nothing is
 reorthogonalised.
 """
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from compute.kernels.band import Array
 from compute.kernels.lanes import QUAD, quad, set_quad
+from compute.kernels.product import row_product
 from compute.kernels.tridiagonal import top_pair
 from ingest.jit import jit
 
@@ -16,16 +16,6 @@ KEPT = 2  # the first lanes can give eigenvectors
 VECTOR_ERROR = 1e-3
 GHOST_GAP = 1e-6  # relative; a Ritz value this near the top one is taken for its copy
 _BLOCK = 16  # rows summed in the working precision, before the sum moves to float64
-
-
-@jit()
-def weight_kinds(weights: Array) -> tuple[bool, bool]:
-    """Whether any weight is not 1, and whether float32 holds them all."""
-    weighted, wide = False, False
-    for at in range(len(weights)):
-        weighted |= weights[at] != 1
-        wide |= np.float32(weights[at]) != weights[at]
-    return weighted, not wide
 
 
 @jit()
@@ -38,62 +28,6 @@ def load_lane(vectors: Array, number: Array, lane: int, start: Array, u: Array) 
     for i in range(len(start)):
         vectors[0, number[i], lane], vectors[2, number[i], lane] = scale * start[i], u[i]
     return scale * product
-
-
-@jit()
-def by_degree(
-    indptr: Array, indices: Array, weights: Array | None, out: Array
-) -> tuple[Array, ...]:
-    """Renumber the nodes by row length, which makes the product's inner loop predictable.
-
-    Gives each node's new number and the new pattern, and writes the weights, if any, to `out`.
-    """
-    n = len(indptr) - 1
-    lengths = indptr[1:] - indptr[:-1]
-    cursor = np.zeros(lengths.max() + 2, np.int64)
-    for length in lengths:
-        cursor[length + 1] += 1
-    cursor = np.cumsum(cursor)
-    number, starts = np.empty(n, np.uint32), np.zeros(n + 1, np.uint32)
-    for i in range(n):
-        number[i] = cursor[lengths[i]]
-        cursor[lengths[i]] += 1
-        starts[number[i] + 1] = lengths[i]
-    for i in range(n):
-        starts[i + 1] += starts[i]
-    columns = np.empty(len(indices), np.uint32)
-    for i in range(n):
-        source, target = indices[indptr[i] : indptr[i + 1]], columns[starts[number[i]] :]
-        for at in range(len(source)):
-            target[at] = number[np.uint32(source[at])]
-        if weights is not None:
-            for at in range(len(source)):
-                out[starts[number[i]] + at] = weights[indptr[i] + at]
-    return number, starts, columns
-
-
-@jit(forceinline=True)
-def _term(x: Array, columns: Array, weights: Array | None, at: np.uint64) -> Array:
-    if weights is None:
-        return quad(x, columns[at])
-    return weights[at] * quad(x, columns[at])
-
-
-@jit(forceinline=True)
-def _row_product(
-    x: Array, columns: Array, weights: Array | None, start: int, stop: int, zero: Array
-) -> Array:
-    """Four terms at a time, in a tree, so that the additions need not wait for each other."""
-    total, at, one = zero, np.uint64(start), np.uint64(1)
-    while at + np.uint64(4) <= stop:
-        left = _term(x, columns, weights, at) + _term(x, columns, weights, at + one)
-        at += one + one
-        total += left + (_term(x, columns, weights, at) + _term(x, columns, weights, at + one))
-        at += one + one
-    while at < stop:
-        total += _term(x, columns, weights, at)
-        at += one
-    return total
 
 
 @jit(forceinline=True)
@@ -138,7 +72,7 @@ def advance(
         for top in range(0, n, _BLOCK):
             dot = zero
             for i in range(np.uint64(top), np.uint64(min(top + _BLOCK, n))):
-                product = _row_product(q, columns, weights, starts[i], starts[i + one], zero)
+                product = row_product(q, columns, weights, starts[i], starts[i + one], zero)
                 w_i = product * scales - of_u * quad(u, i) - of_last * quad(w, i)
                 set_quad(w, i, w_i)
                 dot += w_i * quad(q, i)

@@ -61,17 +61,29 @@ def _as_lanes(context: Any, builder: Any, value: Any, kind: Any, lanes: Lanes) -
     return builder.shuffle_vector(first, blank, ir.VectorType(_INDEX, lanes.width)(None))
 
 
+def _load(array: Any, width: int) -> Callable[..., Any]:
+    """The code for `array[i, :]`, where those are the last two arguments."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector = context.get_value_type(signature.return_type)
+        address = _address(context, builder, array, args[-2], args[-1], width)
+        return builder.load(builder.bitcast(address, vector.as_pointer()), align=4)
+
+    return emit
+
+
+@intrinsic
+def row_like(_: Any, lanes: Any, array: Any, i: Any) -> Any:
+    """array[i, :], for rows as wide as `lanes`."""
+    return lanes(lanes, array, types.intp), _load(array, lanes.width)
+
+
 def _accessors(width: int) -> tuple[Any, Any]:
     """The functions for `array[i, :]` and `array[i, :] = value`."""
 
     @intrinsic
     def load(_: Any, array: Any, i: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            vector = context.get_value_type(signature.return_type)
-            address = _address(context, builder, array, args[0], args[1], width)
-            return builder.load(builder.bitcast(address, vector.as_pointer()), align=4)
-
-        return Lanes(array.dtype, width)(array, types.intp), emit
+        return Lanes(array.dtype, width)(array, types.intp), _load(array, width)
 
     @intrinsic
     def store(_: Any, array: Any, i: Any, value: Any) -> Any:

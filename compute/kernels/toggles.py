@@ -1,8 +1,7 @@
 """What toggling each pair of nodes does to log |det(iy - A)|, from one dense inverse.
 
 With M = (A² + y²)⁻¹, the resolvent is G = (iy - A)⁻¹ = -(A + iy) M. M and G may be float32, but
-everything made from them is float64: rounding the toggles biases the controls. The graph is simple
-and its nodes form two groups, the first `half` of them and the rest.
+everything made from them is float64: rounding the toggles biases the controls. The graph is simple.
 """
 
 import math
@@ -16,6 +15,7 @@ from scipy.sparse import csr_array
 
 from compute.kernels.band import Array
 from ingest.jit import jit
+from ingest.models.blocks import Runs
 
 _MANTISSA, _ONE = (1 << 52) - 1, 1023 << 52  # the bit patterns of a float64
 _RUN = 1000  # this many mantissas, each under 2, cannot overflow their product
@@ -88,27 +88,30 @@ def _sum_additions(re: Array, m: Array, y: float, g_ii: complex, g_re: Array, g_
     return (math.log(product) + exponent * math.log(2)) / 2
 
 
+@jit(forceinline=True)
+def _count(sums: Array, toggle: float, centred: float, dp: float) -> None:
+    sums[0] += dp * toggle
+    sums[1] += centred * toggle
+    sums[2] += centred * np.sign(dp) * toggle
+
+
 @jit()
 def toggle_sums(
-    indptr: Array, indices: Array, inverse: Array, y: float, half: int, u: Array
-) -> tuple[Array, Array]:
-    """Sum two statistics over the absent pairs and over the edges, neither depending on A_ij.
-
-    One is D_ij, log |det| with the edge less log |det| without it. The other is Re u_i u_j with the
-    edge taken out, where u = G s for the groups' signs s. Each result is indexed by
-    [absent, edge][inside, outside].
-    """
-    n = len(inverse)
+    indptr: Array, indices: Array, inverse: Array, y: float, runs: Runs, u: Array
+) -> Array:
+    """The four sums over pairs that `Resolvents` names, at one y. u is G times the contrasts."""
+    n, (starts, p, dp, _) = len(inverse), runs
+    run_of = np.repeat(np.arange(len(p)), np.diff(starts))
     g_re, g_im = np.zeros(n), np.empty(n)
     for i in range(n):
         g_im[i] = -y * inverse[i, i]
         for j in indices[indptr[i] : indptr[i + 1]]:
             g_re[i] -= inverse[i, j]
 
-    toggles, cavities = np.zeros((2, 2)), np.zeros((2, 2))
-    re, seen = np.empty(n, inverse.dtype), np.zeros(2, np.complex128)
+    sums, re = np.zeros(4), np.empty(n, inverse.dtype)
+    seen = np.zeros((len(p), u.shape[1]), np.complex128)  # u summed over each run's earlier nodes
     for i in range(n):
-        neighbours, group = indices[indptr[i] : indptr[i + 1]], int(i >= half)
+        neighbours, a = indices[indptr[i] : indptr[i + 1]], run_of[i]
         re[:i] = 0
         for j in neighbours:
             source = inverse[j]
@@ -116,24 +119,25 @@ def toggle_sums(
                 re[column] -= source[column]
 
         # Treat every pair as absent, then move the edges over.
-        g_ii = complex(g_re[i], g_im[i])
-        for other, (start, stop) in enumerate(((0, min(i, half)), (half, i))):
-            cavities[0, group ^ other] += (u[i] * seen[other]).real
-            for left in range(start, stop, _RUN):
-                run = slice(left, min(left + _RUN, stop))
-                toggles[0, group ^ other] += _sum_additions(
-                    re[run], inverse[i][run], y, g_ii, g_re[run], g_im[run]
-                )
-        seen[group] += u[i]
+        g_ii, m = complex(g_re[i], g_im[i]), inverse[i]
+        for b in range(a + 1):
+            stop = min(starts[b + 1], i)
+            for left in range(starts[b], stop, _RUN):
+                part = slice(left, min(left + _RUN, stop))
+                added = _sum_additions(re[part], m[part], y, g_ii, g_re[part], g_im[part])
+                _count(sums, added, -p[a, b], dp[a, b])
+            for c in range(u.shape[1]):
+                sums[3] -= p[a, b] * (u[i, c] * seen[b, c]).real
+        seen[a] += u[i]
 
         for j in neighbours:
             if j < i:
-                side = group ^ int(j >= half)
-                g_ij, g_jj = complex(re[j], -y * inverse[i, j]), complex(g_re[j], g_im[j])
-                added = determinant_ratio(g_ij, g_ii, g_jj, 1.0)
-                removed = determinant_ratio(g_ij, g_ii, g_jj, -1.0)
-                toggles[0, side] -= math.log(added.real**2 + added.imag**2) / 2
-                toggles[1, side] -= math.log(removed.real**2 + removed.imag**2) / 2
-                cavities[0, side] -= (u[i] * u[j]).real
-                cavities[1, side] += cavity_product(g_ij, g_ii, g_jj, u[i], u[j])
-    return toggles, cavities
+                p_ij, dp_ij = p[a, run_of[j]], dp[a, run_of[j]]
+                g_ij, g_jj = complex(re[j], -y * m[j]), complex(g_re[j], g_im[j])
+                for sign, centred in ((1.0, -p_ij), (-1.0, 1 - p_ij)):
+                    ratio = determinant_ratio(g_ij, g_ii, g_jj, sign)
+                    _count(sums, -math.log(ratio.real**2 + ratio.imag**2) / 2, centred, dp_ij)
+                for c in range(u.shape[1]):
+                    without = cavity_product(g_ij, g_ii, g_jj, u[i, c], u[j, c])
+                    sums[3] += p_ij * (u[i, c] * u[j, c]).real + (1 - p_ij) * without
+    return sums

@@ -11,9 +11,10 @@ import pyarrow as pa
 
 from compute import cost
 from compute.device.discovery import Site, resolve
-from compute.device.pipeline import pipeline
-from compute.tasks import Task, run_task
-from store.schema import REALIZATIONS
+from compute.device.pipeline import fits, pipeline
+from compute.tasks import Task, solve_on_cpu, table
+from store.errors import RunError
+from store.schema import TABLES
 
 # A bundle's size, in seconds of one core: long enough to hide the cost of sending it and of filling
 # a GPU's pipeline, short enough to share out evenly.
@@ -24,19 +25,31 @@ IN_FLIGHT = 3  # bundles a worker, which keeps each busy while this process writ
 Bundle = list[Task]
 
 
-def run_bundle(bundle: Bundle, run: str, backend: str) -> bytes:
-    """All that a worker does. It sends Arrow's own bytes, as Dask misaligns a pickled table."""
-    if (name := resolve(backend)) != "cpu":
-        rows = pipeline(name).run(bundle, run)
+def run_bundle(bundle: Bundle, run: str, backend: str) -> tuple[bytes, RunError | None]:
+    """All that a worker does. It gives the rows that it finished, and what stopped it, if anything.
+
+    It sends Arrow's own bytes, as Dask misaligns a pickled table.
+    """
+    tables, failure = [], None
+    if fits(bundle[0], math.inf) and (name := resolve(backend)) != "cpu":
+        tables.append(pipeline(name).run(bundle, run))
     else:
-        rows = pa.concat_tables(run_task(task, run) for task in bundle)
-    return rows.combine_chunks().to_batches()[0].serialize().to_pybytes()
+        for task in itertools.takewhile(lambda _: failure is None, bundle):
+            rows = []
+            try:
+                for realization in task.realizations:
+                    rows.append(solve_on_cpu(task, realization))
+            except RunError as error:
+                failure = error
+            tables.append(table(task, run, rows))
+    batches = pa.concat_tables(tables).combine_chunks().to_batches()
+    return batches[0].serialize().to_pybytes() if batches else b"", failure
 
 
 def bundles(plan: list[Task], seconds: float) -> Iterator[Bundle]:
     """Cut up the plan. A curve's points take turns, so a stopped run leaves a whole curve."""
-    bundle: Bundle = []
-    for _, spans in itertools.groupby(plan, key=lambda task: task.point.curve):
+    for _, spans in itertools.groupby(plan, key=lambda t: (t.point.curve, t.table, t.dense)):
+        bundle: Bundle = []
         cuts = (task.split(math.ceil(seconds / cost.seconds_per_graph(task))) for task in spans)
         for turn in itertools.zip_longest(*cuts):
             for piece in filter(None, turn):
@@ -44,8 +57,8 @@ def bundles(plan: list[Task], seconds: float) -> Iterator[Bundle]:
                 if sum(map(cost.seconds, bundle)) >= seconds:
                     yield bundle
                     bundle = []
-    if bundle:
-        yield bundle
+        if bundle:
+            yield bundle
 
 
 class Workers(ABC):
@@ -76,21 +89,28 @@ class Workers(ABC):
         usual = GPU_BUNDLE if self.site.gpu else max(CPU_BUNDLE, count / MOST_BUNDLES_A_SECOND)
         waiting = bundles(plan, min(usual, sum(map(cost.seconds, plan)) / (IN_FLIGHT * count)))
         running: dict[Future[Any], Bundle] = {}
+        failures: list[RunError] = []
         try:
             while True:
-                room = IN_FLIGHT * max(self.count(), 1) - len(running)
+                # After a failure, the bundles in flight may finish but no more start.
+                room = 0 if failures else IN_FLIGHT * max(self.count(), 1) - len(running)
                 for bundle in itertools.islice(waiting, max(room, 0)):
                     running[self.submit(run_bundle, bundle, run, self.backend)] = bundle
                 if not running:
-                    return
+                    break
                 # The timeout lets the window grow when workers join.
                 done, _ = wait(running, timeout=2, return_when=FIRST_COMPLETED)
                 for future in sorted(done, key=_failed):
-                    rows = pa.ipc.read_record_batch(self.result(future), REALIZATIONS)
-                    yield running.pop(future), pa.Table.from_batches([rows])
+                    (data, failure), bundle = self.result(future), running.pop(future)
+                    failures += filter(None, [failure])
+                    if data:
+                        rows = pa.ipc.read_record_batch(data, TABLES[bundle[0].table])
+                        yield bundle, pa.Table.from_batches([rows])
         finally:
             if running:
                 self.abandon()
+        if failures:
+            raise failures[0]
 
 
 def _failed(future: Future[Any]) -> bool:

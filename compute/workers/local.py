@@ -3,7 +3,6 @@
 import math
 import os
 import signal
-import sys
 import threading
 import time
 from abc import abstractmethod
@@ -120,9 +119,6 @@ def _settings(environment: dict[str, str]) -> dict[str, Any]:
 @contextmanager
 def _ctrl_c_held() -> Iterator[None]:
     """A worker started in here inherits the mask, so Ctrl-C cannot hit it in mid-import."""
-    if sys.platform == "win32":
-        yield
-        return
     resource_tracker.ensure_running()  # starting it would lift the mask
     before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:

@@ -65,7 +65,7 @@ class Placement:
         wanted = site.device_bytes or self._backend in LIBRARIES
         if wanted and not all(fits(task, site.device_bytes or math.inf) for task in plan):
             say(
-                "A device takes only ppm's energy and precise, for graphs that fit in its memory. "
+                "A device takes only energy and precise, for block models that fit in its memory. "
                 "The rest will run on the CPU cores."
             )
 
@@ -94,6 +94,5 @@ class Placement:
 
 
 def _require_room(plan: list[Task], site: Site) -> None:
-    for task in {(task.point.curve, task.dense): task for task in plan}.values():
-        point = task.point
-        machine.require_room(point.n, point.mean_strength, site.host_bytes, task.dense)
+    for point, dense in {(task.point, task.dense) for task in plan}:
+        machine.require_room(point.n, point.mean_degree, site.host_bytes, dense)

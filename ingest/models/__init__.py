@@ -1,26 +1,15 @@
 """The random-graph models, one to a file."""
 
-from ingest.models.base import Model, spell
+from ingest.models.base import Model, Planted
+from ingest.models.dcsbm import DegreeCorrected
 from ingest.models.powerlaw import PowerLaw
 from ingest.models.ppm import PlantedPartition
 from ingest.models.regular import Regular
-from store.errors import unknown
+from ingest.models.sbm import StochasticBlocks
 
-__all__ = ["MODELS", "Model", "model_named", "point_on", "spell"]
+__all__ = ["MODELS", "Model"]
 
-MODELS: dict[str, type[Model]] = {
-    model.name: model for model in (PlantedPartition, Regular, PowerLaw)
+MODELS: dict[str, type[Planted]] = {
+    model.name: model
+    for model in (PlantedPartition, Regular, PowerLaw, StochasticBlocks, DegreeCorrected)
 }
-
-
-def model_named(name: str) -> type[Model]:
-    if name not in MODELS:
-        raise unknown("model", name, MODELS)
-    return MODELS[name]
-
-
-def point_on(curve: str, delta: float) -> Model:
-    """The model that a row's `curve` and `delta` name."""
-    name, *settings = curve.split()
-    parameters = {key: float(value) for key, value in (each.split("=") for each in settings)}
-    return model_named(name)(**parameters, delta=delta)  # type: ignore[arg-type]

@@ -2,22 +2,21 @@
 
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ingest.graph import Graph
 from ingest.jit import jit
-from ingest.models.base import spell
 from ingest.models.stubs import StubModel, shuffled
+from ingest.spelling import spell
 from store.errors import InputError
 
 MOST_NODES = 10**8
 SWEEPS = 20  # each at least halves the chain's distance from equilibrium, for any gamma above 1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class PowerLaw(StubModel):
     """A multigraph. One vector s, drawn from s^-gamma on 1…n/2, serves both groups.
 
@@ -25,7 +24,7 @@ class PowerLaw(StubModel):
     realization number the same s all along the curve.
     """
 
-    name: ClassVar[str] = "powerlaw"
+    name = "powerlaw"
 
     gamma: float
     cutoff: int = 1

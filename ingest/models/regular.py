@@ -1,7 +1,6 @@
 """Two groups in which every node has c_in inside and c_out outside neighbours."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,11 +18,11 @@ SWITCHES, SWITCHES_A_REPAIR = 500, 4
 ATTEMPTS_A_REPAIR = 1000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Regular(StubModel):
     """A simple graph. Its three blocks are independent."""
 
-    name: ClassVar[str] = "regular"
+    name = "regular"
 
     def valid_c_ins(self) -> range:
         half, k = self.n // 2, int(self.k)

@@ -6,12 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ingest.jit import jit
-from ingest.models.base import Model, spell
+from ingest.models.base import Planted
+from ingest.spelling import spell
 from store.errors import InputError
 
 
-@dataclass(frozen=True)
-class StubModel(Model):
+@dataclass(frozen=True, eq=False)
+class StubModel(Planted):
     """Radicchi's c_in and c_out are whole numbers, with k = c_in + c_out."""
 
     @property

@@ -1,8 +1,8 @@
 -- The theory of Radicchi, with his equation numbers. His c_in - c_out is delta/2 and his N is n/2.
 
--- Eqs. 10 and 12. A power law's threshold has no formula.
-create or replace macro model_threshold(model, k) as
-    case model when 'ppm' then threshold(k) when 'regular' then 2 * threshold(k) end;
+-- Eqs. 10 and 12. A block model's threshold takes an eigenvalue problem, so its rows bring it.
+create or replace macro curve_threshold(model, k, stored) as
+    case model when 'ppm' then threshold(k) when 'regular' then 2 * threshold(k) else stored end;
 
 -- Eq. 7 from one graph's moments of Δs in each group, and Eq. 8 from an ensemble's.
 create or replace macro moment_ratio(means, mean_squares) as

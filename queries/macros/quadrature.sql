@@ -19,13 +19,15 @@ create or replace macro node_weight(nodes, node, a, b) as
         0
     );
 
--- The slope is singular at delta = ±2i√k and at k_aa = 0. A polynomial follows it only over gaps
--- well short of the distance to those.
-create or replace macro longest_gap(k, delta) as
-    0.6 * least(sqrt(4 * k + delta * delta), 2 * k + delta);
+-- The slope is singular at ±i times the threshold, and at the delta where k_aa = 0. A polynomial
+-- follows it only over gaps well short of the distance to those.
+create or replace macro longest_gap(critical, bipartite, delta) as
+    0.6 * least(sqrt(ifnull(critical, 0) ^ 2 + delta * delta), delta - bipartite);
 
-create or replace macro resolves(k, nodes) as
+create or replace macro resolves(critical, bipartite, nodes) as
     list_bool_and(list_transform(
         nodes[2:],
-        lambda x, i: x - nodes[i] <= least(longest_gap(k, x), longest_gap(k, nodes[i]))
+        lambda x, i: x - nodes[i] <= least(
+            longest_gap(critical, bipartite, x), longest_gap(critical, bipartite, nodes[i])
+        )
     ));

@@ -30,6 +30,8 @@ weighted as (
 
 select
     curve, model, n, k, gamma, delta,
+    any_value(inside_share) as inside_share,
+    any_value(threshold) as threshold,
     sum(graphs)::bigint as realizations,
     sum(graphs) filter (has_slope)::bigint as slope_realizations,
     any_value(grand_mean) as plain,

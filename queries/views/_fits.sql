@@ -22,7 +22,8 @@ select
     fit.used - 1 as controls,
     -- Random graphs that all came out alike, as very sparse ones can, say nothing of the error.
     if(
-        plain_spread = 0 and model = 'ppm' and bulk_radius(n, k, delta) > 0,
+        plain_spread = 0
+        and (model in ('sbm', 'dcsbm') or (model = 'ppm' and bulk_radius(n, k, delta) > 0)),
         null,
         nullif(graphs - fit.used, 0)
     ) as dof,

@@ -4,7 +4,7 @@
 with variables as (
     select
         curve, model, n, k, gamma, delta, control_set,
-        edges, energy_bias, energy_slope, slope_bias,
+        inside_share, kesten_stigum, edges, energy_bias, energy_slope, slope_bias,
         1::double as x00,
         ifnull(controls[1], 0) as x01, ifnull(controls[2], 0) as x02,
         ifnull(controls[3], 0) as x03, ifnull(controls[4], 0) as x04,
@@ -27,6 +27,8 @@ with variables as (
 sums as (
     select
         curve, model, n, k, gamma, delta, control_set,
+        any_value(inside_share) as inside_share,
+        curve_threshold(model, k, any_value(kesten_stigum)) as threshold,
         count(*) as graphs,
         count(energy_slope) = count(*) as has_slope,
         avg(y1) as plain,

@@ -26,7 +26,7 @@ stencils as (
         stencil(grid, position, 4) as cubic,
         stencil(grid, position, 3) as quadratic,
         stencil(grid, position, 5) as quartic,
-        has_step and resolves(k, cubic) as resolved
+        has_step and resolves(point.threshold, -k / (1 - point.inside_share), cubic) as resolved
     from neighbourhoods
 ),
 

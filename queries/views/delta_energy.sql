@@ -61,7 +61,7 @@ select
     point.energy as energy,
     sqrt(point.energy_variance + point.energy_bias ^ 2) as energy_se,
     sqrt(base_variance) as baseline_se,
-    model_threshold(model, k) as threshold,
+    point.threshold as threshold,
     if(model = 'ppm', delta_energy_paper(k, delta), null) as theory_paper,
     if(model = 'ppm', delta_energy_smooth(k, delta), null) as theory_smooth
 from mixed

@@ -1,2 +1,3 @@
 -- One row a graph. Its nodes, where they were kept, are in the view `nodes`.
-select * exclude (node_names, node_labels, node_entries, node_ds) from stored_realizations()
+select * exclude (node_names, node_labels, node_entries, node_ds, node_found)
+from stored_realizations()

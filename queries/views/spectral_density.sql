@@ -2,7 +2,7 @@
 -- The bins span the bulk, so outliers such as λ1 may lie beyond them.
 with counts as (
     select
-        curve, model, n, k, gamma, delta, histogram_low,
+        curve, model, n, k, gamma, delta, nodes, histogram_low,
         (histogram_high - histogram_low) / len(histogram) as width,
         generate_subscripts(histogram, 1) as bin,
         unnest(histogram) as eigenvalues
@@ -15,8 +15,8 @@ select
     bin_low + width as bin_high,
     bin_low + width / 2 as eigenvalue,
     count(*) as realizations,
-    avg(eigenvalues) / (n * width) as density,
-    standard_error(eigenvalues) / (n * width) as density_se,
+    avg(eigenvalues / nodes) / width as density,
+    standard_error(eigenvalues / nodes) / width as density_se,
     if(
         model = 'ppm',
         semicircle_mass(bin_high / nullif(bulk_radius(n, k, delta), 0))

@@ -5,11 +5,12 @@
 with means as (
     select
         curve, model, n, k, gamma, delta, signal,
+        curve_threshold(model, k, any_value(kesten_stigum)) as theoretical,
         count(*) as graphs, avg(value) as mean, var_samp(value) as variance,
         greatest(ifnull(kurtosis(value), 0), 0) + 2 as tail
     from _signals
     where delta >= 0
-    group by all
+    group by curve, model, n, k, gamma, delta, signal
     having graphs > 1
 ),
 
@@ -21,7 +22,7 @@ paired as (
 
 margins as (
     select
-        curve, model, n, k, gamma, delta, signal,
+        curve, model, n, k, gamma, delta, signal, theoretical,
         mean - base.mean - greatest(2 * sqrt(base.variance), if(signal like '%overlap', 0.1, 0))
             as margin,
         -- The last term is the error of two standard deviations.
@@ -41,6 +42,7 @@ margins as (
 crossings as (
     select
         curve, model, n, k, gamma, signal,
+        any_value(theoretical) as theoretical,
         -- The last point short of the level, and then a straight line to the next.
         arg_max_null(delta - margin * (next_delta - delta) / (next_margin - margin), delta)
             filter (margin <= 0) as effective,
@@ -55,8 +57,7 @@ crossings as (
 
 select
     curve, model, n, k, gamma, signal,
-    model_threshold(model, k) as theoretical,
-    effective, effective_low, effective_high,
+    theoretical, effective, effective_low, effective_high,
     case
         when effective is null then 'no sharp threshold'
         when effective_high is null then 'needs more graphs or a wider range'

@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 
 import ingest
-from ingest.models import point_on
 from ingest.models.ppm import PlantedPartition
+from ingest.rows import point_on
 from store import InputError
 
 KEY = {"curve": "ppm n=100 k=5", "delta": 4, "measure": "energy", "seed": 1, "realization": 0}

@@ -12,7 +12,8 @@ import pytest
 import queries
 from store import InputError, Store
 from store.commit import commit_rows, create
-from store.ledger import Ledger, gaps, merged
+from store.keys import gaps, merged
+from store.ledger import Ledger
 from store.schema import REALIZATIONS
 
 KEYS = "select k, delta, seed, realization from realizations order by all"

@@ -1,0 +1,1 @@
+"""The parts of the command `python -m compute.run`. Each loads its libraries only once it runs."""

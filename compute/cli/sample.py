@@ -1,0 +1,114 @@
+"""Sample a model, or run a study."""
+
+from typing import Annotated, Any
+
+import typer
+
+import compute
+from compute.cli.options import (
+    DryRun,
+    Scheduler,
+    Seed,
+    StoreFolder,
+    Switch,
+    Text,
+    Workers,
+    command_line,
+    option,
+    running,
+    store_option,
+)
+from store import DEFAULT_PATH
+from store.errors import InputError, unknown
+
+OTHER_COMMANDS = ("network", "statistic", "audit")
+
+
+def sample(
+    context: typer.Context,
+    what: Annotated[Text, typer.Argument(metavar="[MODEL | study]", show_default=False)] = None,
+    name: Annotated[Text, typer.Argument(metavar="[NAME | FILE.toml]", show_default=False)] = None,
+    n: Annotated[Text, option("Nodes in all.", "VALUES")] = None,
+    k: Annotated[Text, option("Mean degree.", "VALUES")] = None,
+    delta: Annotated[Text, option("k_aa - k_ab, the strength of the groups.", "VALUES")] = None,
+    k_ab: Annotated[Text, option("In place of --delta: k_ab, from 0 to 2k.", "VALUES")] = None,
+    c_in: Annotated[Text, option("In place of --delta: inside degree.", "VALUES")] = None,
+    c_out: Annotated[Text, option("In place of --delta: outside degree.", "VALUES")] = None,
+    gamma: Annotated[Text, option("powerlaw, dcsbm: the exponent.", "VALUES")] = None,
+    cutoff: Annotated[Switch, option("powerlaw, dcsbm: limit the hubs (the default).")] = None,
+    fixed_s: Annotated[Switch, option("powerlaw: hold s fixed along a curve.")] = None,
+    q: Annotated[Text, option("sbm, dcsbm: the number of groups (2).", "VALUES")] = None,
+    sizes: Annotated[Text, option("sbm, dcsbm: the groups' sizes.", "LIST")] = None,
+    matrix: Annotated[Text, option('sbm, dcsbm: n p_ab, as in "8,2;2,6".', "ROWS")] = None,
+    propensities: Annotated[Text, option("dcsbm: a number for each node.", "FILE")] = None,
+    own: Annotated[
+        list[str] | None, option("A parameter of your own model.", "NAME=VALUES", "--set")
+    ] = None,
+    measure: Annotated[Text, option("extremes, detection, energy or precise.", "NAME")] = None,
+    keep_spectrum: Annotated[
+        Switch, option("Store every eigenvalue.", "", "--keep-spectrum")
+    ] = None,
+    statistics: Annotated[
+        list[str] | None, option("A statistic of your own.", "MODULE:FUNCTION", "--statistic")
+    ] = None,
+    realizations: Annotated[Text, option("Append until each point has N rows (100).", "N")] = None,
+    add: Annotated[Text, option("Append N more rows to each point.", "N")] = None,
+    target_se: Annotated[Text, option("Append until ΔE's standard error is ≤ X.", "X")] = None,
+    seed: Seed = None,
+    backend: Annotated[str, option("auto (a GPU if any), cpu, jax or torch.", "NAME")] = "auto",
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    dry_run: DryRun = False,
+    store: StoreFolder = DEFAULT_PATH,
+) -> None:
+    """Sample graphs and append their spectral summaries to the store.
+
+    With no arguments, run the quickstart study. MODEL is ppm, regular, powerlaw, sbm, dcsbm or your
+    own module:function. VALUES is a number (5), a list (1,2,5) or a range with both ends (0:8:2).
+    Rerunning a command resumes it.
+
+    Example: python -m compute.run ppm --n 1000 --k 5 --delta 0:8:2 --target-se 0.01
+
+    Other commands, each with its own --help: network FILE, statistic MODULE:FUNCTION, audit.
+    """
+    settings = {
+        key: value for key, value in context.params.items() if key not in ("what", "name", "own")
+    }
+    settings["statistics"] = statistics or None
+    with running():
+        for each in own or []:
+            key, equals, value = each.partition("=")
+            if not equals:
+                raise InputError(f"--set {each} gives no value. Write NAME=VALUES, as in p=0,0.1.")
+            settings[key] = {"true": True, "false": False}.get(value, value)
+        result = compute.run_study(_study(what, name), command=command_line(), **settings)
+        if not dry_run:
+            _conclude(result, store, bool(statistics))
+
+
+def _study(what: Text, name: Text) -> str:
+    from ingest.models import MODELS
+
+    if what is None:
+        return "quickstart"
+    if what == "study":
+        if name is None:
+            raise InputError("Name the study: study quickstart, or study FILE.toml.")
+        return name
+    if what in OTHER_COMMANDS:
+        raise InputError(f"Put {what} first, before any option.")
+    if what not in MODELS and ":" not in what:
+        raise unknown("command", what, [*MODELS, "study", *OTHER_COMMANDS])
+    if name is not None:
+        raise InputError(f"Unexpected argument {name!r}. Write lists with no spaces: --k 5,10.")
+    return what
+
+
+def _conclude(result: Any, store: str, has_statistics: bool) -> None:
+    from compute.display import show_result
+
+    show_result(result)
+    view = "delta_energy" if result["energy"].count() else "thresholds"
+    where, view = store_option(store), "statistics" if has_statistics else view
+    print(f"\nNext, draw it: python -m reports{where} --out report.html")
+    print(f'or query it:   python -m queries{where} "from {view}"')

@@ -1,0 +1,86 @@
+"""Commands that replay stored rows: to fill in a statistic, and to audit them."""
+
+from typing import Annotated
+
+import typer
+
+import compute
+from compute.cli.options import (
+    DryRun,
+    Models,
+    Scheduler,
+    StoreFolder,
+    Workers,
+    command_line,
+    option,
+    running,
+    store_option,
+)
+from store import DEFAULT_PATH
+from store.errors import RunError
+
+# The same seed picks the same rows. Curves take turns, so that a large one does not fill the sample.
+SAMPLE = """
+    with picked as (
+        select curve, unnest(keys) as key, generate_subscripts(keys, 1) as turn
+        from (
+            select curve, min_by((delta, measure, seed, realization), hash(delta, measure, seed, realization, $2), $1) as keys
+            from realizations where source = 'sampled' group by curve
+        )
+        order by turn, hash(curve, $2) limit $1
+    )
+    from realizations as r
+    semi join picked as p on r.curve = p.curve and (delta, measure, seed, realization) = p.key
+    order by curve, delta
+"""
+
+
+def statistic(
+    functions: Annotated[list[str], typer.Argument(metavar="MODULE:FUNCTION...")],
+    models: Models = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    dry_run: DryRun = False,
+    store: StoreFolder = DEFAULT_PATH,
+) -> None:
+    """Fill in your own statistic for the rows already in the store, by replaying their graphs."""
+    with running():
+        where = {"workers": workers, "scheduler": scheduler, "dry_run": dry_run, "store": store}
+        compute.add_statistic(functions, models or [], command=command_line(), **where)
+        print(f'Next, query it: python -m queries{store_option(store)} "from statistics"')
+
+
+def audit(
+    rows: Annotated[int, typer.Option(help="How many rows to check.", min=1, max=10**5)] = 20,
+    seed: Annotated[int, typer.Option(help="Which rows are picked.", min=0, max=2**63 - 1)] = 0,
+    models: Models = None,
+    store: StoreFolder = DEFAULT_PATH,
+) -> None:
+    """Replay some stored rows, recompute them in float64, and compare."""
+    with running():
+        import queries
+        from compute.audit import disagreements
+        from ingest.functions import UserFunction
+        from ingest.rows import FunctionNeededError
+
+        for model in models or []:
+            UserFunction.of(model)
+        checked, failed = 0, 0
+        for row in queries.sql(SAMPLE, store, [rows, seed]).to_dicts():
+            key = ", ".join(
+                f"{name} {row[name]}" for name in ("delta", "measure", "seed", "realization")
+            )
+            try:
+                found = disagreements(row, store)
+            except FunctionNeededError:
+                print(f"Not checked, without its --model: {row['curve']}, {key}")
+                continue
+            checked, failed = checked + 1, failed + bool(found)
+            for line in found:
+                print(f"{row['curve']}, {key}, run {row['run']}: {line}")
+        if failed:
+            raise RunError(
+                f"{failed} of {checked} rows disagree. Run `python -m store verify`; if that finds "
+                "nothing, distrust those runs and please report the rows as a fault."
+            )
+        print(f"{checked} rows were recomputed in float64, and all agree.")

@@ -1,0 +1,148 @@
+"""The energy of a large graph, as trace |A| by random probes, in O(edges) memory.
+
+The interval covers two errors. Probe noise is cut by regressing on zᵀAz and zᵀA²z, whose means are
+known. Quadrature bias is bracketed, and falls slowly where there are zero eigenvalues; but it is
+nearly the same for every probe. So the first batch of probes goes deep and measures it, and the
+rest stop early.
+"""
+
+import math
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import stdtrit
+
+from compute.kernels import probes
+from compute.kernels.band import Array
+from compute.kernels.lanes import WIDTH, aligned_zeros
+from compute.kernels.product import lay_out
+
+MAX_STEPS = 100_000
+GROWTH = 1.2  # of the depth, between looks at the bracket
+SHALLOW_SHARE = 0.2  # of the allowed error, which the noise in the deep correction may take
+ROUNDING = 2e-7  # of float32, relative to the norm of A, for each eigenvalue
+SECONDS_AN_ENTRY = 1.2e-9  # in a step of a batch
+
+
+class Probing:
+    """One estimate in the making. `slack` is the part of the energy that is known exactly."""
+
+    def __init__(
+        self, matrix: csr_array, rng: np.random.Generator, rtol: float, slack: float
+    ) -> None:
+        n, self._rng, self._rtol = matrix.shape[0], rng, rtol
+        # Everything is for one node, and in units that put the largest weight near 1.
+        unit = 2.0 ** math.floor(math.log2(matrix.data.max()))
+        matrix = matrix if unit == 1 else matrix / unit
+        self._scale, self._slack = n * unit, slack / (n * unit)
+        self._pattern = lay_out(matrix, "float32")[1]
+        self._means = np.array([matrix.trace(), matrix.data @ matrix.data]) / n
+        self.step_seconds = SECONDS_AN_ENTRY * (matrix.nnz + 3 * n) * max(n / 1e5, 1) ** 0.5
+
+        size = math.sqrt(self._means[1])
+        top = size * math.sqrt(n)  # no eigenvalue is larger
+        self._ys = np.exp(np.arange(math.log(1e-9 * size), math.log(100 * top), 0.7))
+        self._state = np.empty((2, WIDTH, len(self._ys)))
+        self._vectors = aligned_zeros((2, n, WIDTH), np.float32)
+        self._b, self._w = np.empty((2, MAX_STEPS + 1, WIDTH))
+        self._depth = 0
+        self._controls = [self._start_batch()]
+        self._survey()
+
+    def _start_batch(self) -> Array:
+        """Draw new probes, take their first step, and give their controls."""
+        bits = self._rng.integers(2**WIDTH, size=self._vectors.shape[1], dtype=np.uint16)
+        probes.load_signs(bits, self._vectors)
+        self._b[0], self._depth = 1, 0
+        return np.column_stack([self._deepen(1), self._b[1] ** 2]) - self._means
+
+    def _deepen(self, depth: int) -> Array:
+        if depth > MAX_STEPS:
+            raise np.linalg.LinAlgError(f"the energy did not converge in {MAX_STEPS} steps")
+        mean = probes.advance(*self._pattern, self._vectors, self._b, self._depth, depth)
+        probes.series(self._b, self._ys, self._state, self._w, self._depth, depth)
+        self._depth = depth
+        return mean
+
+    def _midpoints(self) -> Array:
+        """Of each probe's bracket, with a row for each depth."""
+        terms = self._w[1 : self._depth + 1].copy()
+        terms[1::2] *= -1
+        return terms.cumsum(axis=0) - terms / 2
+
+    def _survey(self) -> None:
+        """Look at the first batch, one stage deeper."""
+        self._deepen(max(math.ceil(GROWTH * self._depth), self._depth + 4, 12))
+        midpoints, w = self._midpoints(), self._w[self._depth]
+        rounding = ROUNDING * self._b[1 : self._depth + 1].max()
+        self._width, self._rounding = w.mean() / 2, rounding
+        self._allowed = self._rtol * (midpoints[-1].mean() + self._slack)
+        # What stopping at each depth leaves to be corrected, and the error of that correction.
+        rest = midpoints[-1] - midpoints
+        doubts = _t95(WIDTH - 1) * (rest.std(axis=1, ddof=1) + w.std(ddof=1) / 2) / math.sqrt(WIDTH)
+        self._shallow = int(np.argmax([*(doubts[:-1] <= SHALLOW_SHARE * self._allowed), True]))
+        self._correction, self._doubt = rest[self._shallow].mean(), doubts[self._shallow]
+        self._deep, self._values = midpoints[-1], [midpoints[self._shallow]]
+        self._noise = _intercept(self._controls[0], self._deep)[1]
+
+    def _steps_to_finish(self, width: float) -> float:
+        """In shallow batches, if the bracket stayed this wide."""
+        room = self._allowed - width - self._rounding
+        if room >= self._noise:
+            return 0
+        if room <= self._doubt:
+            return math.inf
+        return (self._shallow + 3) * self._noise**2 / (room**2 - self._doubt**2)
+
+    @property
+    def seconds_left(self) -> float:
+        """A rough forecast. The bracket narrows at least as 1/depth."""
+        if self._rounding > self._allowed / 4:
+            return math.inf
+        depth = self._depth * max(2 * self._width / self._allowed, 1)
+        batches = (2 * self._noise / self._allowed) ** 2
+        return self.step_seconds * (depth + batches * min(depth, 30))
+
+    def finish(self) -> tuple[float, float, float]:
+        """The energy, half its 95% interval, and the part of that which bounds its bias."""
+        while (now := self._steps_to_finish(self._width)) == math.inf or (
+            now - self._steps_to_finish(self._width / GROWTH) > (GROWTH - 1) * self._depth
+        ):
+            self._survey()
+        bias = self._width + self._rounding
+        value, noise = _intercept(self._controls[0], self._deep)
+        while noise + bias > (allowed := self._rtol * (value + self._slack)):
+            excess = noise / max(allowed - bias, noise / 2)
+            for _ in range(math.ceil(len(self._values) * min(excess**2 - 1, 3) / 2)):
+                self._controls.append(self._start_batch())
+                self._deepen(self._shallow + 1)
+                self._values.append(self._midpoints()[-1])
+            value, noise = _intercept(np.concatenate(self._controls), np.concatenate(self._values))
+            # The first batch is in both terms, so their errors may be as one that far.
+            shared = 2 * noise * self._doubt / math.sqrt(len(self._values))
+            value, noise = value + self._correction, math.sqrt(noise**2 + self._doubt**2 + shared)
+            if bias + self._doubt >= allowed:  # the first batch overrated the energy
+                self._controls = [self._start_batch()]
+                self._rtol *= 0.8
+                self._survey()
+                return self.finish()
+        return (
+            float(self._scale * value),
+            float(self._scale * (noise + bias)),
+            float(self._scale * bias),
+        )
+
+
+def _t95(dof: int) -> float:
+    return float(stdtrit(dof, 0.975))
+
+
+def _intercept(controls: Array, values: Array) -> tuple[float, float]:
+    """The values' mean where the controls are zero, and half its 95% interval."""
+    spread = controls.std(axis=0)
+    live = spread > 1e-6 * (1 + abs(controls).max())
+    design = np.column_stack([np.ones(len(values)), controls[:, live] / spread[live]])
+    inverse = np.linalg.pinv(design.T @ design, 1e-10, hermitian=True)
+    fit, dof = inverse @ (design.T @ values), len(values) - design.shape[1]
+    variance = np.sum((values - design @ fit) ** 2) / dof * inverse[0, 0]
+    return float(fit[0]), _t95(dof) * math.sqrt(variance)

@@ -1,0 +1,114 @@
+"""A user's function: found by name, known by its code, and carried whole to the workers."""
+
+import inspect
+import pickle
+import re
+import sys
+import traceback
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+
+from ingest.fingerprint import Fingerprint
+from store.errors import InputError, UserError
+
+Given = Callable[..., Any] | str  # a function, or "module:function"
+
+# The functions that this process has been handed, by code. A store's text never adds to them.
+KNOWN: dict[str, "UserFunction"] = {}
+
+
+@dataclass(frozen=True)
+class UserFunction:
+    name: str
+    code: str  # a hash of all that the function's result depends on
+    parameters: tuple[str, ...] = field(compare=False)
+    payload: bytes = field(compare=False, repr=False)
+
+    @classmethod
+    def of(
+        cls, given: Given, name: str | None = None, folders: Iterable[Path] = ()
+    ) -> "UserFunction":
+        """`folders`, and then the current one, are searched for a module."""
+        function = _imported(given, folders) if isinstance(given, str) else given
+        if not callable(function):
+            raise InputError(
+                f'{given!r} is not a function. Pass one, or name it "module:function".'
+            )
+        name = name or getattr(getattr(function, "func", function), "__name__", "")
+        if not re.fullmatch(r"\w+", name):
+            raise InputError(
+                f"{name!r} cannot name a function's results. "
+                "Define it with def, under a name of letters, digits and underscores."
+            )
+        try:
+            fingerprint = Fingerprint(function)
+            payload = _pickled(function, fingerprint)
+        except (pickle.PicklingError, TypeError, AttributeError) as error:
+            raise InputError(
+                f"{name} cannot be sent to the workers: {error}. "
+                "Open files, locks and connections inside it, not beside it."
+            ) from None
+        found = cls(name, fingerprint.code, tuple(inspect.signature(function).parameters), payload)
+        KNOWN[found.code] = found
+        return found
+
+    @property
+    def signature(self) -> inspect.Signature:
+        return inspect.signature(_loaded(self.payload))
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        try:
+            return _loaded(self.payload)(*arguments, **keywords)
+        except (Exception, SystemExit) as error:
+            raise UserError(f"{self.name} failed.\n{_traceback(error)}") from None
+
+
+@lru_cache(maxsize=16)
+def _loaded(payload: bytes) -> Callable[..., Any]:
+    return pickle.loads(payload)
+
+
+def _pickled(function: Callable[..., Any], fingerprint: Fingerprint) -> bytes:
+    """By value, so that a worker needs no copy of the user's files and cannot run a stale one."""
+    modules = [module for module in fingerprint.modules if module.__name__ in sys.modules]
+    for module in modules:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        return bytes(cloudpickle.dumps(function))
+    finally:
+        for module in modules:
+            cloudpickle.unregister_pickle_by_value(module)
+
+
+def _imported(text: str, folders: Iterable[Path]) -> Any:
+    module, _, name = text.partition(":")
+    if not re.fullmatch(r"\w[\w.]*:\w+", text):
+        raise InputError(f"{text!r} names no function. Write module:function, as in mine:ring.")
+    module, path = module.removesuffix(".py"), sys.path[:]
+    sys.path[:0] = map(str, (*folders, Path.cwd()))
+    try:
+        found = import_module(module)
+    except Exception as error:
+        if isinstance(error, ModuleNotFoundError) and f"{module}.".startswith(f"{error.name}."):
+            raise InputError(
+                f"There is no module {module}. Put {module}.py beside the study file or in the "
+                "current folder."
+            ) from None
+        raise InputError(f"{module} failed as it was imported.\n{_traceback(error)}") from None
+    finally:
+        sys.path[:] = path
+    if not hasattr(found, name):
+        raise InputError(f"{found.__file__} defines no {name}. Check the function's name.")
+    return getattr(found, name)
+
+
+def _traceback(error: BaseException) -> str:
+    """The user's own frames, without the one that called them."""
+    frames = error.__traceback__ and error.__traceback__.tb_next
+    return "".join(traceback.format_exception(type(error), error, frames)).rstrip()

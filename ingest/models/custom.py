@@ -1,0 +1,108 @@
+"""A user's own model: a function of a random generator and named parameters."""
+
+import random
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from ingest.convert import as_graph
+from ingest.functions import UserFunction
+from ingest.graph import Graph
+from ingest.models.base import Model
+from store.errors import InputError, UserError
+
+_global_generators = threading.Lock()
+
+
+class _Trial(NamedTuple):
+    n: int
+    strength: float
+    degree: float
+    seconds: float
+
+
+class Custom(Model):
+    """`axis` names the parameter that plays the part of delta, if there is one."""
+
+    def __init__(
+        self, function: UserFunction, parameters: dict[str, Any], axis: str | None, delta: float
+    ) -> None:
+        self.function, self.parameters, self.axis = function, parameters, axis
+        self.name, self.delta = function.name, float(delta) + 0.0
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        first = {key: self.parameters[key] for key in ("n", "k") if key in self.parameters}
+        ordered = first | dict(sorted(self.parameters.items()))
+        axis = {} if self.axis == "delta" else {"axis": self.axis or ""}
+        return ordered | axis | {"code": self.function.code}
+
+    @property
+    def baseline(self) -> Self:
+        return type(self)(self.function, self.parameters, self.axis, 0) if self.delta else self
+
+    @property
+    def columns(self) -> dict[str, Any]:
+        n, k, gamma = (
+            value if type(value := self.parameters.get(key)) in (int, float) else None
+            for key in ("n", "k", "gamma")
+        )
+        named = {"curve": self.curve, "model": self.name, "delta": self.delta}
+        return named | {"n": n if isinstance(n, int) else None, "k": k, "gamma": gamma}
+
+    @cached_property
+    def _trial(self) -> "_Trial":
+        """Plans and histograms go by one graph."""
+        start, graph = time.perf_counter(), self._trial_graph()
+        strength = float(f"{graph.strengths.mean():.3g}")
+        return _Trial(graph.n, strength, 2 * graph.edges / graph.n, time.perf_counter() - start)
+
+    def _trial_graph(self) -> Graph:
+        try:
+            return self.realize("trial", 0, 0)
+        except UserError as error:
+            raise error.at(f"a trial graph of {self.curve}, delta {self.delta:g}") from None
+
+    n = property(lambda self: self._trial.n)
+    k = property(lambda self: self._trial.strength)
+    mean_degree = property(lambda self: self._trial.degree)
+    sampling_seconds = property(lambda self: self._trial.seconds)
+
+    def require_repeatable(self) -> None:
+        one, two = self._trial_graph().adjacency, self._trial_graph().adjacency
+        if one.shape != two.shape or (one != two).nnz:
+            raise InputError(
+                f"{self.name} gave two different graphs from one seed, so its rows could not be "
+                "replayed. Take every random number from the generator that it is passed."
+            )
+
+    def sample(self, rng: np.random.Generator) -> Graph:
+        given = self.parameters | ({self.axis: self.delta} if self.axis else {})
+        # A whole number arrives as an int, since it may be a size or a count.
+        given = {k: int(v) if isinstance(v, float) and v % 1 == 0 else v for k, v in given.items()}
+        with _seeded(rng):
+            made = self.function(rng, **given)
+        try:
+            return as_graph(*made) if isinstance(made, tuple) and len(made) == 2 else as_graph(made)
+        except InputError as error:
+            raise UserError(f"{self.name} did not return a graph. {error}") from None
+
+
+@contextmanager
+def _seeded(rng: np.random.Generator) -> Iterator[None]:
+    """igraph and networkx draw from the global generators unless told otherwise."""
+    seed = int(rng.random() * 2**53)
+    with _global_generators:
+        before = random.getstate(), np.random.get_state()
+        random.seed(seed)
+        np.random.seed(divmod(seed, 2**32))
+        try:
+            yield
+        finally:
+            random.setstate(before[0])
+            np.random.set_state(before[1])

@@ -1,0 +1,84 @@
+"""Random edges and edge switches, over a hash set of the pairs that are joined."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ingest.jit import jit
+
+Pairs = NDArray[np.int32]
+Slots = NDArray[Any]  # open addressing; 0 is free, and is no pair's key
+
+
+@jit()
+def _key(i: int, j: int) -> int:
+    return np.int64(max(i, j)) << 32 | min(i, j)  # type: ignore[return-value]
+
+
+@jit()
+def _home(slots: Slots, key: int) -> int:
+    mixed = np.uint64(key) * np.uint64(0x9E3779B97F4A7C15)
+    return np.int64(mixed >> np.uint64(32)) & len(slots) - 1  # type: ignore[return-value]
+
+
+@jit()
+def _find(slots: Slots, key: int) -> int:
+    """The slot that holds the key, or else the free one where it belongs."""
+    at = _home(slots, key)
+    while slots[at] != 0 and slots[at] != key:
+        at = at + 1 & len(slots) - 1
+    return at
+
+
+@jit()
+def _remove(slots: Slots, key: int) -> None:
+    """Later keys move back into the gap, so that no search ends early."""
+    gap, mask = _find(slots, key), len(slots) - 1
+    at = gap + 1 & mask
+    while slots[at] != 0:
+        if at - _home(slots, slots[at]) & mask >= at - gap & mask:
+            slots[gap], gap = slots[at], at
+        at = at + 1 & mask
+    slots[gap] = 0
+
+
+@jit()
+def _free_slots(pairs: int) -> Slots:
+    return np.zeros(2 ** int(np.log2(pairs + 1) + 2.5), np.int64)
+
+
+@jit()
+def draw_pairs(rng: np.random.Generator, n: int, pairs: Pairs) -> None:
+    """Fill `pairs` with distinct pairs of distinct nodes, all sets being equally likely."""
+    slots, count = _free_slots(len(pairs)), 0
+    while count < len(pairs):
+        i, j = int(rng.random() * n), int(rng.random() * n)
+        if i != j and slots[at := _find(slots, _key(i, j))] == 0:
+            slots[at], pairs[count, 0], pairs[count, 1] = _key(i, j), i, j
+            count += 1
+
+
+@jit()
+def switch(rng: np.random.Generator, pairs: Pairs, attempts: int, simple: bool) -> None:
+    """Exchange the ends of two edges, unless that makes a loop or, if `simple`, a repeat.
+
+    A refused attempt counts as a step. That makes the chain's stationary law uniform.
+    """
+    slots, ends = _free_slots(len(pairs) if simple else 0), pairs.ravel()
+    for edge in range(len(pairs) if simple else 0):
+        key = _key(pairs[edge, 0], pairs[edge, 1])
+        slots[_find(slots, key)] = key
+    for _ in range(attempts):
+        a, b = int(rng.random() * len(ends)), int(rng.random() * len(ends))
+        i, x, j, y = ends[a ^ 1], ends[a], ends[b ^ 1], ends[b]
+        if i == y or j == x:
+            continue
+        if simple:
+            if slots[_find(slots, _key(i, y))] or slots[_find(slots, _key(j, x))]:
+                continue
+            _remove(slots, _key(i, x))
+            _remove(slots, _key(j, y))
+            slots[_find(slots, _key(i, y))] = _key(i, y)
+            slots[_find(slots, _key(j, x))] = _key(j, x)
+        ends[a], ends[b] = y, x

@@ -1,0 +1,47 @@
+-- One row a real network, null model and quantity: the network's value against the nulls'.
+with graphs as (
+    select
+        curve, model, lambda_1 as scale, energy_bias,
+        regexp_extract(curve, ' (id|structure)="(\w+)"$', 2) as hash,
+        regexp_extract(curve, '^null kind="([^"]+)"', 1) as null_model,
+        unnest([
+            'energy', 'lambda_1', 'lambda_2', 'lambda_min', 'lambda_2_abs',
+            'modularity_lambda', 'participation', 'clustering'
+        ]) as quantity,
+        unnest([
+            energy, lambda_1, lambda_2, lambda_min, lambda_2_abs,
+            modularity_lambda, participation, clustering
+        ]) as value
+    from realizations
+    where model in ('network', 'null')
+),
+
+pairs as (
+    select
+        kept.id, nulls.null_model, own.quantity, own.value as observed, nulls.value,
+        -- Values this close are equal but for rounding. A tie counts against the network.
+        if(own.quantity = 'energy', own.energy_bias + nulls.energy_bias, 0) as bias,
+        bias + 2e-4 * least(own.scale, 1) + 1e-9 * abs(observed) as tie
+    from stored_networks() as kept
+    join graphs as own on own.model = 'network' and own.hash = kept.id
+    join graphs as nulls
+        on nulls.model = 'null' and nulls.hash = kept.structure and nulls.quantity = own.quantity
+    where observed is not null and nulls.value is not null
+)
+
+select
+    id, null_model, quantity,
+    count(*) as nulls,
+    avg(value) as mean,
+    standard_error(value) as se,
+    if(
+        stddev_samp(value) > avg(tie - bias),
+        (any_value(observed) - mean) / sqrt(var_samp(value) + avg(bias) ^ 2),
+        null
+    ) as z,
+    (1 + count_if(value >= observed - tie)) / (1 + count(*)) as above,
+    (1 + count_if(value <= observed + tie)) / (1 + count(*)) as below,
+    -- Groups can only raise the top of the modularity spectrum. The others may move either way.
+    if(quantity = 'modularity_lambda', above, least(2 * above, 2 * below, 1)) as p
+from pairs
+group by id, null_model, quantity

@@ -1,0 +1,37 @@
+-- One row a point and statistic of your own: its mean, and its difference from that at delta = 0.
+-- A changed function has another `code`, and so rows of its own.
+with means as (
+    select
+        curve, model, n, k, gamma, delta, statistic, code,
+        count(value) as realizations,
+        count(*) - count(value) as undefined,
+        avg(value) as mean,
+        standard_error(value) as mean_se
+    from statistic_values
+    group by curve, model, n, k, gamma, delta, statistic, code
+),
+
+paired as (
+    select
+        *,
+        any_value({graphs: realizations, mean: mean, se: mean_se}) filter (delta = 0)
+            over (partition by curve, model, n, k, gamma, statistic, code) as base
+    from means
+),
+
+differences as (
+    select
+        *,
+        mean - base.mean as difference,
+        if(delta = 0, 0, sqrt(mean_se ^ 2 + base.se ^ 2)) as difference_se,
+        mean_se ^ 4 / (realizations - 1) + base.se ^ 4 / (base.graphs - 1) as wobble,
+        if(delta = 0, 0, t95(pooled_dof(difference_se ^ 2, wobble)) * difference_se) as margin
+    from paired
+)
+
+select
+    * exclude (base, wobble, margin),
+    difference - margin as difference_low,
+    difference + margin as difference_high
+from differences
+order by model, n, k, gamma, curve, statistic, code, delta

@@ -1,0 +1,111 @@
+"""Find the files that do not belong in a store, and set them aside."""
+
+import shutil
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from store import files
+from store.commit import write_empty_files
+from store.compact import PATIENCE
+from store.files import DamageError, Footer
+from store.keys import Holdings, difference, groups, new_records, new_rows, size, union
+from store.layout import Store
+from store.locks import alone, reading, replace
+from store.schema import PARTITIONS, RECORD_KEYS, TABLES
+
+
+class Fault(NamedTuple):
+    path: Path
+    table: str
+    kind: str  # damaged, foreign, duplicated or missing
+
+
+def verify(store: Store, thorough: bool = True) -> list[Fault]:
+    """Check every footer, and if `thorough` every page against its checksum."""
+    with reading(store):
+        return list(_faults(store, thorough))
+
+
+def require_sound(store: Store, thorough: bool = True) -> None:
+    """Raise for the first file that cannot be read as part of the store."""
+    for path, _, kind in verify(store, thorough):
+        if kind != "duplicated":
+            raise DamageError(path, kind)
+
+
+def set_aside(store: Store) -> list[Fault]:
+    """Move each faulty file out of the tables. Rows that only a duplicate holds stay in."""
+    faults = verify(store)
+    if faults:
+        with alone(store, PATIENCE):
+            for path, table, kind in faults:
+                if path.exists():
+                    place = store.aside / uuid.uuid4().hex[:8] / path.relative_to(store.root)
+                    place.parent.mkdir(parents=True)
+                    if kind == "duplicated" and _keep_own_rows(store, table, path, place):
+                        continue
+                    path.replace(place)
+            write_empty_files(store)
+    return faults
+
+
+def _faults(store: Store, thorough: bool) -> Iterator[Fault]:
+    for table in TABLES:
+        if not store.empty_file(table).exists():
+            yield Fault(store.empty_file(table), table, "missing")
+        seen: dict[Path, Holdings] = {}
+        records: set[object] = set()
+        for path in store.table_files(table):
+            try:
+                footer = _checked(store, table, path, thorough)
+                if table in PARTITIONS:
+                    held = seen.get(path.parent, {})
+                    repeats = size(difference(footer.holdings, held)) < size(footer.holdings)
+                    seen[path.parent] = union([held, footer.holdings])
+                else:
+                    key = list(RECORD_KEYS[table])
+                    own = groups(files.read(path, table, key), key)
+                    repeats = not records.isdisjoint(own)
+                    records.update(own)
+                if repeats:
+                    yield Fault(path, table, "duplicated")
+            except DamageError as error:
+                yield Fault(path, table, error.kind)
+
+
+def _checked(store: Store, table: str, path: Path, thorough: bool) -> Footer:
+    footer = files.read_footer(path, table)
+    partitioned = table in PARTITIONS and path != store.empty_file(table)
+    if partitioned and path.parent != store.partition(table, footer.key):
+        raise DamageError(path, "foreign")
+    if thorough:
+        rows = files.read(path, table)
+        if partitioned and new_rows(rows, {})[1] != footer.holdings:
+            raise DamageError(path, "damaged")
+    return footer
+
+
+def _keep_own_rows(store: Store, table: str, path: Path, place: Path) -> bool:
+    """Copy a duplicate to `place`, and cut it down to the rows that no other file has, if any."""
+    others = []
+    for other in store.files(path.parent):
+        try:
+            if other != path:
+                others.append((other, _checked(store, table, other, thorough=True)))
+        except DamageError:
+            continue
+    rows = files.read(path, table)
+    holdings: Holdings = {}
+    if table in PARTITIONS:
+        rows, holdings = new_rows(rows, union(footer.holdings for _, footer in others))
+    else:
+        key = list(RECORD_KEYS[table])
+        rows = new_records(rows, key, (files.read(other, table, key) for other, _ in others))
+    if len(rows):
+        shutil.copyfile(path, place)
+        with store.staging() as staged:
+            files.write(rows, staged, Footer(files.read_footer(path, table).key, holdings))
+            replace(store, [path], staged)
+    return bool(len(rows))
