@@ -10,7 +10,7 @@ demo: $(VENV)/.installed
 	@echo "To run the commands yourself: source $(VENV)/bin/activate"
 
 test: $(VENV)/.installed-dev
-	$(RUN) pytest
+	$(RUN) pytest --numprocesses 2
 
 lint: $(VENV)/.installed-dev
 	$(RUN) ruff check .

@@ -22,7 +22,7 @@ import queries
 from benchmarks import six_nodes
 from compute.accuracy import choose_accuracy
 from compute.measures import MEASURES, Measurer
-from compute.study import Sweep
+from compute.sweep import Sweep
 from compute.target import PILOT_ROWS, rows_for_target
 from ingest.models.ppm import PlantedPartition
 from store import Store
@@ -56,6 +56,8 @@ class Population:
                     k=point.k,
                     gamma=pl.lit(None, float),
                     delta=point.delta,
+                    inside_share=0.5,
+                    kesten_stigum=pl.lit(None, float),
                 )
             )
         return pl.concat(parts)
@@ -102,7 +104,8 @@ def views() -> Iterator[duckdb.DuckDBPyConnection]:
 def estimate(connection: duckdb.DuckDBPyConnection, rows: pl.DataFrame) -> pl.DataFrame:
     connection.register("drawn", rows)
     connection.execute("create or replace view realizations as from drawn")
-    return connection.sql("from delta_energy").pl()
+    slopes = "select curve, delta, slope_se, realizations as slope_realizations from energy_slope"
+    return connection.sql(f"from delta_energy left join ({slopes}) using (curve, delta)").pl()
 
 
 def coverage(population: Population, found: pl.DataFrame) -> list[float]:

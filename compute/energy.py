@@ -62,48 +62,56 @@ def energy_of(graph: Graph, rtol: float | None, method: str, seed: int | None) -
     matrix = graph.adjacency
     if not matrix.nnz:
         return Energy.exact(0.0)
-    known, large = 0.0, []
-    if method != "stochastic":
-        # For a symmetric matrix the strong components are the components, and quicker to find.
-        component = connected_components(matrix, connection="strong")[1]
-        sizes = np.bincount(component)
-        order = np.lexsort((component, sizes[component]))
-        small = int(sizes[sizes <= QUICK_NODES].sum())
-        known, large = (
-            _exact(matrix, order[:small], sizes[sizes <= QUICK_NODES]),
-            sizes[sizes > QUICK_NODES],
-        )
-        if not len(large):
-            return Energy.exact(known)
+    if method == "stochastic":
+        estimate = _probed(matrix, rtol, seed, known=0, rival_seconds=math.inf)
+        assert estimate is not None
+        return estimate
 
-    largest, exact_seconds = int(max(large, default=0)), math.inf
-    if method == "exact":
-        machine.require_room(largest, matrix.nnz / graph.n, machine.usable_memory())
-    if largest and machine.worker_bytes(largest, 0) < machine.usable_memory():
-        exact_seconds = 2.6 * float(np.sum(np.power(large, 3.0))) / machine.flops()
-    if method == "stochastic" or (method == "auto" and exact_seconds > CHEAP_SECONDS * (not rtol)):
-        rest = (
-            matrix
-            if method == "stochastic" or not small
-            else _among(matrix, np.sort(order[small:]))
+    # For a symmetric matrix the strong components are the components, and quicker to find.
+    component = connected_components(matrix, connection="strong")[1]
+    sizes = np.bincount(component)
+    small, large = sizes[sizes <= QUICK_NODES], sizes[sizes > QUICK_NODES]
+    order = np.lexsort((component, sizes[component]))
+    known, rest = _exact(matrix, order[: small.sum()], small), order[small.sum() :]
+    if not len(large):
+        return Energy.exact(known)
+
+    free = machine.usable_memory()
+    fits = machine.worker_bytes(int(large.max()), 0) < free
+    if method == "exact" and not fits:
+        raise InputError(
+            f"A component of {large.max():,} nodes is too large to solve exactly in the "
+            f'{free / 1e9:.1f} GB of memory that is free. Use method="auto".'
         )
-        probing = Probing(rest, np.random.default_rng(seed), rtol or DEFAULT_RTOL, known)
-        if min(probing.seconds_left, exact_seconds) > MOST_SECONDS:
-            raise InputError(
-                f"An error of rtol = {rtol or DEFAULT_RTOL:g} would take more than a day to reach "
-                "by random probes, or is finer than their rounding. Use a larger rtol."
-            )
-        if probing.seconds_left < exact_seconds:
-            value, error, bias = probing.finish()
-            return Energy(known + value, error, bias, "stochastic")
-    return Energy.exact(known + _exact(matrix, order[small:], large))
+    seconds = 2.6 * float(np.sum(large**3.0)) / machine.flops() if fits else math.inf
+    if method == "auto" and (rtol or seconds > CHEAP_SECONDS):
+        remainder = _among(matrix, np.sort(rest)) if len(small) else matrix
+        if estimate := _probed(remainder, rtol, seed, known, seconds):
+            return estimate
+    return Energy.exact(known + _exact(matrix, rest, large))
+
+
+def _probed(
+    matrix: csr_array, rtol: float | None, seed: int | None, known: float, rival_seconds: float
+) -> Energy | None:
+    """With `known` added. None if a first look says that the exact way is quicker."""
+    probing = Probing(matrix, np.random.default_rng(seed), rtol or DEFAULT_RTOL, known)
+    if min(probing.seconds_left, rival_seconds) > MOST_SECONDS:
+        raise InputError(
+            f"An error of rtol = {rtol or DEFAULT_RTOL:g} would take more than a day to reach "
+            "by random probes, or is finer than their rounding. Use a larger rtol."
+        )
+    if rival_seconds < probing.seconds_left:
+        return None
+    value, error, bias = probing.finish()
+    return Energy(known + value, error, bias, "stochastic")
 
 
 def _among(matrix: csr_array, nodes: Array) -> csr_array:
     return csr_array(matrix[nodes][:, nodes])
 
 
-def _exact(matrix: csr_array, nodes: Array, sizes: Any) -> float:
+def _exact(matrix: csr_array, nodes: Array, sizes: Array) -> float:
     """Of whole components of these sizes. `nodes` lists them one by one, the smallest first."""
     blocks, total, start = _among(matrix, nodes), 0.0, 0
     for size, count in zip(*np.unique(sizes, return_counts=True), strict=True):

@@ -42,7 +42,7 @@ def extremes(graph: Graph) -> Extremes:
         return Extremes("float64", spectrum.extremes(), spectrum.modularity())
     # The tolerance is absolute, which is no use for tiny weights and out of reach for huge ones.
     if (unit := _unit(graph)) != 1:
-        scaled = extremes(Graph(graph.adjacency / unit, graph.labels))
+        scaled = extremes(Graph(csr_array(graph.adjacency / unit), graph.labels))
         first, second, least = (unit * value for value in scaled.values)
         assert scaled.mode is not None
         mode = replace(scaled.mode, value=unit * scaled.mode.value)

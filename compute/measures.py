@@ -6,8 +6,8 @@ from functools import cached_property
 from compute.accuracy import Accuracy
 from compute.degree_controls import DegreeControls
 from compute.partition import by_bethe_hessian, overlap
-from compute.structure import bethe_hessian_groups, clustering
 from compute.resolvent import Resolvents, resolvents
+from compute.structure import bethe_hessian_groups, clustering
 from compute.summary import EXACT_NODES, Row, estimated_columns, sparse_columns, spectral_columns
 from ingest.graph import Graph
 from ingest.models import Model

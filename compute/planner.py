@@ -19,6 +19,12 @@ from store.layout import Store
 from store.ledger import Ledger
 from store.schema import PARTITIONS, SAMPLED
 
+ESTIMATES = """
+    from (from delta_energy where curve = $1) left join (
+        select delta, slope_se, realizations as slope_realizations from energy_slope where curve = $1
+    ) using (delta)
+"""
+
 
 @dataclass
 class Planner:
@@ -88,8 +94,7 @@ class Planner:
     def _estimates(self, sweep: Sweep) -> list[Estimate]:
         if not self.store.exists():
             return []
-        text = "from delta_energy where curve = ?"
-        return [*queries.sql(text, self.store.root, [sweep.curve]).to_dicts()]
+        return [*queries.sql(ESTIMATES, self.store.root, [sweep.curve]).to_dicts()]
 
 
 def _first_free(held: list[range], count: int) -> list[range]:

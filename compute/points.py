@@ -62,7 +62,8 @@ def _built_in(model: type[Planted], settings: Settings, folder: Path) -> list[Cu
                 values.whole(key, x, 2) if key in ("n", "q") else float(x) for x in found
             ]
 
-    result, count = [], 0
+    result: list[Curve] = []
+    count = 0
     for shape in _combinations(choices):
         implied = model.implied(shape)
         if any(axis in settings for axis in AXES):

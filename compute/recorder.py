@@ -28,6 +28,7 @@ PACKAGES = (
     "torch",
     "distributed",
 )
+PATIENCE = 3.0, 60.0  # the least and most seconds between commits
 ENDINGS: dict[type | None, str] = {None: "finished", KeyboardInterrupt: "interrupted"}
 
 
@@ -68,7 +69,7 @@ class Recorder:
     def add(self, table: str, rows: pa.Table) -> None:
         self._buffers[table].append(rows)
         # A kill loses at most this much work; a longer wait makes fewer, larger files.
-        patience = min(max(self.seconds / 5, 3), 60)
+        patience = min(max(self.seconds / 5, PATIENCE[0]), PATIENCE[1])
         self._buffered += rows.nbytes
         if self._buffered >= FILE_BYTES or time.monotonic() - self._committed > patience:
             self.commit()

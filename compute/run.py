@@ -16,7 +16,7 @@ def main(arguments: list[str]) -> None:
     """Sampling is the command that needs no name."""
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
     if arguments and arguments[0] in COMMANDS:
-        app.command()(COMMANDS[arguments[0]])  # type: ignore[type-var]
+        app.command()(COMMANDS[arguments[0]])
         app(arguments[1:], prog_name=f"{NAME} {arguments[0]}")
     else:
         app.command()(sample)

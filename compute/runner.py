@@ -41,7 +41,8 @@ NO_SPECTRUM = "select count(*) from realizations where curve in ? and spectrum i
 def _engine(call: str, options: dict[str, Any]) -> Engine:
     """Take the options that say where and how to compute out of `options`."""
     own = {field.name: options.pop(field.name) for field in fields(Engine) if field.name in options}
-    return Engine(**{"command": f"{call}, **{options!r:.500})"} | own)
+    own.setdefault("command", f"{call}, **{options!r:.500})")
+    return Engine(**own)
 
 
 def _require_none_left(options: dict[str, Any]) -> None:

@@ -33,7 +33,7 @@ class Probing:
         n, self._rng, self._rtol = matrix.shape[0], rng, rtol
         # Everything is for one node, and in units that put the largest weight near 1.
         unit = 2.0 ** math.floor(math.log2(matrix.data.max()))
-        matrix = matrix if unit == 1 else matrix / unit
+        matrix = matrix if unit == 1 else csr_array(matrix / unit)
         self._scale, self._slack = n * unit, slack / (n * unit)
         self._pattern = lay_out(matrix, "float32")[1]
         self._means = np.array([matrix.trace(), matrix.data @ matrix.data]) / n

@@ -8,9 +8,9 @@ import numpy as np
 from compute import machine
 from compute.energy import Energy, energy_of
 from compute.extremes import extremes
-from compute.partition import by_modularity, by_sign, overlap
 from compute.groups import alignment_columns, oriented, strength_columns
 from compute.kernels.band import Array
+from compute.partition import by_modularity, by_sign, overlap
 from compute.spectrum import Mode, Spectrum, histogram_reach
 from ingest.convert import as_graph
 from ingest.graph import Graph

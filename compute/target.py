@@ -13,7 +13,7 @@ from compute.sweep import MAX_ROWS, Sweep
 PILOT_ROWS = 40
 SETTLED_ROWS = 120  # until here each round unlocks more controls, so the error falls faster
 
-Estimate = Mapping[str, Any]  # a row of the view `delta_energy`
+Estimate = Mapping[str, Any]  # a row of the view `delta_energy`, with its slope's error and rows
 
 
 def rows_for_target(
@@ -35,7 +35,10 @@ def rows_for_target(
         elif (excess := trusted[delta]["delta_energy_se"] / sweep.amount) > 1:
             if sweep.measure == "precise" and "slope" in trusted[delta]["estimator"]:
                 low, high = sorted((0.0, delta))
-                shares = {each: 1.0 for each in deltas if low <= each <= high}
+                path = (each for each in deltas if low <= each <= high)
+                shares = {each: _slope_spread(trusted.get(each, {})) for each in path}
+                if not all(shares.values()):
+                    shares = dict.fromkeys(shares, 1.0)
             else:  # every point leans on the baseline, so it deserves √points times the rows
                 shares = {delta: 1.0, 0.0: math.sqrt(len(deltas) - 1)}
             # Raise the points that lag, and leave those already ahead.
@@ -44,6 +47,11 @@ def rows_for_target(
             for each, share in shares.items():
                 wanted[each] = max(wanted[each], math.ceil(share * level * growth), pilot)
     return wanted
+
+
+def _slope_spread(estimate: Estimate) -> float:
+    """Of one graph. Rows in proportion to it give the integral its least error for their number."""
+    return (estimate.get("slope_se") or 0) * math.sqrt(estimate.get("slope_realizations") or 0)
 
 
 def forecast(sweep: Sweep) -> Sweep:

@@ -104,7 +104,7 @@ def _imported(text: str, folders: Iterable[Path]) -> Any:
     finally:
         sys.path[:] = path
     if not hasattr(found, name):
-        raise InputError(f"{found.__file__} defines no {name}. Check the function's name.")
+        raise InputError(f"The module {module} defines no {name}. Check the function's name.")
     return getattr(found, name)
 
 

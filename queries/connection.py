@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
 import duckdb
@@ -10,25 +10,39 @@ import duckdb
 from queries import catalog
 from store import DEFAULT_PATH, InputError, Store
 from store.layout import StorePath
+from store.locks import reading
 
 if TYPE_CHECKING:
     import polars as pl
 
 _READS_CATALOG = re.compile(r"\b(show|pragma|describe|information_schema|duckdb_\w+)\b", re.I)
+_OF_THE_QUERY = duckdb.ParserException, duckdb.CatalogException, duckdb.OutOfMemoryException
 
 
 def connect(store: StorePath = DEFAULT_PATH) -> duckdb.DuckDBPyConnection:
-    """A connection with every view and macro. Each query sees the rows stored by then."""
-    return _connect(store, list(catalog.statements()))
+    """A connection with every view and macro. Each query sees the rows stored by then.
+
+    Until it is closed, the store's files are not compacted.
+    """
+    opened = Store.open(store)
+    with ExitStack() as stack:
+        stack.enter_context(reading(opened))
+        with _explained(opened):
+            connection = _connect(opened, list(catalog.statements()))
+        # The connection keeps its functions until it closes, and so this one keeps the lock.
+        lock = stack.pop_all()
+        connection.create_function("_holds_lock", lambda: bool(lock), [], duckdb.sqltype("boolean"))
+        return connection
 
 
-def _connect(store: StorePath, names: list[str]) -> duckdb.DuckDBPyConnection:
-    root = Store.open(store).root
-    connection = duckdb.connect()
+def preamble(store: Store) -> str:
     # The path is a literal, because binding a parameter makes DuckDB import NumPy and pandas.
-    path = duckdb.ConstantExpression(root.as_posix())
-    connection.execute(f"set enable_progress_bar = false; set variable store = {path};")
-    connection.execute(catalog.script(names))
+    return f"set variable store = {duckdb.ConstantExpression(store.root.as_posix())};\n"
+
+
+def _connect(store: Store, names: list[str]) -> duckdb.DuckDBPyConnection:
+    connection = duckdb.connect()
+    connection.execute("set enable_progress_bar = false;" + preamble(store) + catalog.script(names))
     return connection
 
 
@@ -36,22 +50,32 @@ def _connect(store: StorePath, names: list[str]) -> duckdb.DuckDBPyConnection:
 def connection_for(text: str, store: StorePath) -> Iterator[duckdb.DuckDBPyConnection]:
     """A connection with only the views that `text` needs, which is quicker to open."""
     names = list(catalog.statements()) if _READS_CATALOG.search(text) else catalog.mentioned(text)
+    opened = Store.open(store)
+    with reading(opened), _explained(opened), _connect(opened, names) as connection:
+        yield connection
+
+
+@contextmanager
+def _explained(store: Store) -> Iterator[None]:
     try:
-        with _connect(store, names) as connection:
-            yield connection
+        yield
+    except duckdb.InterruptException:
+        raise KeyboardInterrupt from None
     except duckdb.Error as error:
-        raise InputError(_explain(error)) from None
+        message = str(error).strip()
+        if missing := re.search(r"Table with name (\S+) does not exist", message):
+            views = ", ".join(catalog.descriptions())
+            raise InputError(f"There is no view {missing[1]}. The views are {views}.") from None
+        if not isinstance(error, _OF_THE_QUERY):
+            from store.verify import require_sound  # it loads pyarrow
 
-
-def _explain(error: duckdb.Error) -> str:
-    message = str(error).strip()
-    if missing := re.search(r"Table with name (\S+) does not exist", message):
-        return f"There is no view {missing[1]}. The views are {', '.join(catalog.descriptions())}."
-    if re.search(r"realizations/part=.*\.parquet", message):
-        return (
-            f"{message}\nIf that file is damaged, move it out of the store and rerun to refill it."
-        )
-    return message
+            # DuckDB does not always say which file it could not read.
+            require_sound(store, thorough=False)
+            if re.search(
+                r"parquet|thrift|TProtocol|zstd|page|decod|buffer|UTF|INTERNAL", message, re.I
+            ):
+                require_sound(store)
+        raise InputError(message) from None
 
 
 def sql(

@@ -1,6 +1,7 @@
-"""The report: every chart in one HTML file that needs no network."""
+"""The report: every chart in one HTML file that needs no network, or one chart as a figure."""
 
 import inspect
+import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -10,25 +11,14 @@ import jinja2
 import vl_convert
 
 import queries
-from queries import DEFAULT_PATH, StorePath
-from reports.charts.correlation import correlation
-from reports.charts.delta_energy import delta_energy
-from reports.charts.detection import detection
-from reports.charts.eigenvector import eigenvector
-from reports.charts.energy_slope import energy_slope
-from reports.charts.modularity import modularity
-from reports.charts.projection import projection
-from reports.charts.residuals import residuals
-from reports.charts.second_eigenvalue import second_eigenvalue
-from reports.charts.spectrum import spectrum
-from reports.charts.thresholds import thresholds
+from queries import DEFAULT_PATH, InputError, StorePath
+from reports.charts import CHARTS
+from reports.opening import opening
+from reports.panels import MODELS
 
-CHARTS = (
-    *(delta_energy, energy_slope, second_eigenvalue, spectrum, residuals),
-    *(modularity, projection, correlation, eigenvector, detection, thresholds),
-)
+FIGURES = (".svg", ".pdf", ".png")
 
-CURVES = """
+CURVES = f"""
     select
         curve,
         count(*) as points,
@@ -36,7 +26,7 @@ CURVES = """
         max(delta_energy_se) filter (delta != 0) as se,
         max(delta_energy_plain_se) filter (delta != 0) as plain_se,
         any_value(alarms) as alarms
-    from points left join delta_energy using (curve, delta)
+    from (from points where {MODELS}) as points left join delta_energy using (curve, delta)
     left join (
         select curve, list(delta order by delta) as alarms
         from control_audit where alarm group by all
@@ -51,16 +41,47 @@ def page(store: StorePath = DEFAULT_PATH) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True
     )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return environment.get_template("page.html.jinja").render(
+        opening=opening(store),
         curves=queries.sql(CURVES, store).to_dicts(),
-        sections=[_section(chart, store) for chart in CHARTS],
+        sections=[_section(chart, store) for chart in CHARTS.values()],
+        readings=[*map(queries.reading, queries.sql("from networks", store).to_dicts())],
         # The bundle must be for the Vega-Lite release that Altair writes for.
         bundle=vl_convert.javascript_bundle(None, alt.SCHEMA_VERSION.rpartition(".")[0]),  # type: ignore[arg-type]
     )
 
 
 def _section(chart: Callable[[StorePath], alt.FacetChart], store: StorePath) -> dict[str, Any]:
-    title, _, caption = (inspect.getdoc(chart) or "").partition("\n\n")
+    question, caption, command = (inspect.getdoc(chart) or "").split("\n\n")
     spec = chart(store).to_dict(validate=False)
-    has_data = any(spec["datasets"].values())
-    return {"id": chart.__name__, "title": title, "caption": caption, "spec": has_data and spec}
+    sql, has_data = spec.pop("usermeta")["sql"], any(spec["datasets"].values())
+    texts = {"id": chart.__name__, "question": question, "caption": caption, "command": command}
+    return texts | {"sql": sql, "spec": has_data and spec}
+
+
+def figure(
+    name: str, out: StorePath, store: StorePath = DEFAULT_PATH, zoom: bool = False, panels: str = ""
+) -> None:
+    """Write one chart as SVG, PDF or PNG, with only the panels whose titles contain `panels`."""
+    path = Path(out)
+    if name not in CHARTS:
+        raise InputError(f"There is no chart {name!r}. Valid: {', '.join(CHARTS)}.")
+    if (ending := path.suffix.lower()) not in FIGURES:
+        raise InputError(
+            f"A chart is SVG, PDF or PNG, and {out} is not. Use, say, --out {name}.pdf."
+        )
+    section = _section(CHARTS[name], store)
+    if not (spec := section["spec"]):
+        raise InputError(f"The store has no rows for {name}. To add some: {section['command']}")
+    ((key, rows),) = spec["datasets"].items()
+    spec["datasets"][key] = [row for row in rows if panels in row["panel"]]
+    if not spec["datasets"][key]:
+        titles = "; ".join(dict.fromkeys(row["panel"] for row in rows))
+        raise InputError(f"No panel's title contains {panels!r}. They are: {titles}.")
+    for parameter in spec.get("params", []):
+        parameter["value"] = zoom
+    options = {"scale": 2} if ending == ".png" else {}
+    image = getattr(vl_convert, f"vegalite_to_{ending[1:]}")(json.dumps(spec), **options)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(image.encode() if isinstance(image, str) else image)

@@ -1,5 +1,7 @@
 """What the charts against delta share: a panel for each model and k, and a colour for each n."""
 
+import textwrap
+from dataclasses import dataclass
 from typing import Any
 
 import altair as alt
@@ -7,67 +9,91 @@ import altair as alt
 import queries
 from queries import StorePath
 
-# Okabe and Ito's palette, which survives colour blindness.
-PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"]
+# Okabe and Ito's palette, which survives colour blindness. Shapes repeat it for print.
+PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"]
+SHAPES = ["circle", "square", "triangle-up", "diamond", "triangle-down", "cross", "triangle-left"]
 INK = "#444444"
-DASHES = {"paper": [6, 4], "smooth": [1, 0]}
+DASHES: dict[str, list[float]] = {"paper": [6, 4], "smooth": [1, 0], "−Δλ₂": [1.5, 2.5]}
+ZOOM = 1.6  # thresholds, out to which the zoom reaches
 
-PANEL = """
-    replace(regexp_replace(curve, ' n=\\d+', ''), ' ', ', ').replace('=', ' = ') as panel,
-    dense_rank() over (order by model, k, gamma, panel) as place
-"""
-X = alt.X("delta:Q", title="k_aa − k_ab", scale=alt.Scale(nice=False))
-SIZE = alt.Color(
-    "n:N", title="Nodes", scale=alt.Scale(range=PALETTE), legend=alt.Legend(symbolOpacity=1)
-)
+PANEL = """replace(regexp_replace(curve, ' n=\\d+', ''), ' ', ', ').replace('=', ' = ') as panel,
+    dense_rank() over (order by model != 'ppm', model, k, gamma, panel) as place"""
+MODELS = "model not in ('network', 'null')"
+
+STRENGTH = "Community strength δ"
+X = alt.X("delta:Q", title=STRENGTH, scale=alt.Scale(nice=False))
+_SIZES = alt.Legend(symbolOpacity=1, labelExpr="isValid(datum.value) ? datum.label : 'any'")
+SIZE = alt.Color("n:N", title="n", scale=alt.Scale(range=PALETTE), legend=_SIZES)
+SHAPE = alt.Shape("n:N", title="n", scale=alt.Scale(range=SHAPES), legend=_SIZES)
 
 
-def rows(text: str, store: StorePath) -> alt.InlineData:
-    """Query results as chart data. Inline values are free of Altair's limit of 5,000 rows."""
-    return alt.InlineData(values=queries.sql(text, store).to_dicts())
+@dataclass(frozen=True)
+class Rows:
+    """A chart's data, and the query that gave it."""
+
+    sql: str
+    values: list[dict[str, Any]]
+
+
+def rows(text: str, store: StorePath) -> Rows:
+    """Seven digits and no NULLs keep the page small."""
+    values = [
+        {
+            key: float(f"{x:.7g}") if isinstance(x, float) else x
+            for key, x in row.items()
+            if x is not None
+        }
+        for row in queries.sql(text, store).to_dicts()
+    ]
+    return Rows(textwrap.dedent(text).strip(), values)
 
 
 def mean_of(column: str, view: str) -> str:
     """A query for `measured_and_theory`, of a column that is a plain mean."""
     return f"""
-        select
-            curve, model, n, k, gamma, delta, {column} as value, {column}_se as se,
-            value - t95(realizations - 1) * se as low, 2 * value - low as high
-        from {view}
-    """
+    select
+        curve, model, n, k, gamma, delta, {column} as value, {column}_se as se,
+        value - t95(realizations - 1) * se as low, 2 * value - low as high
+    from {view}
+"""
 
 
 def measured_and_theory(
-    measured: str, theories: dict[str, str], store: StorePath
-) -> alt.InlineData:
+    measured: str, theories: dict[str, str], store: StorePath, more: str = "", panel: str = PANEL
+) -> Rows:
     """Rows for `against_delta`.
 
     `measured` selects curve, model, n, k, gamma, delta, value, se, low and high. `theories` gives
     each theory as SQL in model, k and delta, which is drawn on a fine grid over the measured range.
+    `more` is a further select, which may read `spans`.
     """
-    lines = "".join(
-        f"""union all by name
-        select 'theory' as layer, panel, place, delta, '{name}' as theory, {formula} as value
-        from grid where value is not null """
+    lines = [
+        f"select 'theory' as layer, panel, place, threshold, delta, '{name}' as theory,\n"
+        f"    {formula} as value\nfrom grid where value is not null"
         for name, formula in theories.items()
-    )
+    ]
     return rows(
         f"""
-        with measured as materialized (select *, {PANEL} from ({measured}) where value is not null),
-        spans as (
-            select panel, place, model, k, threshold, min(delta) as first, max(delta) as last
-            from measured join (select distinct curve, threshold from points) using (curve)
-            group by all
-        ),
-        grid as (select *, first + (last - first) * unnest(range(121)) / 120 as delta from spans)
-        select 'measured' as layer, * exclude (curve, model, k, gamma) from measured
-        union all by name
-        select 'threshold' as layer, panel, place, side * threshold as delta
-        from spans, unnest([-1, 1]) as sides(side)
-        where delta is not null and (delta between first and last or (side = 1 and last >= 0))
-        {lines}
-        order by place, layer, n, delta
-        """,
+with values_at_points as ({measured}),
+measured as materialized (
+    select *, {panel}
+    from values_at_points join (select distinct curve, threshold from points) using (curve)
+    where value is not null and {MODELS}
+),
+spans as (
+    select panel, place, model, k, min(threshold) as threshold, min(delta) as first, max(delta) as last
+    from measured group by all
+),
+grid as (select *, first + (last - first) * (unnest(range(101)) / 100) ^ 1.5 as delta from spans)
+
+select 'measured' as layer, * exclude (curve, model, k, gamma) from measured
+union all by name
+select 'threshold' as layer, panel, place, threshold, side * threshold as delta
+from spans, unnest([-1, 1]) as sides(side)
+where delta between first and last or (side = 1 and last >= 0 and delta is not null)
+"""
+        + "".join(f"union all by name\n{each.strip()}\n" for each in (*lines, more) if each)
+        + "order by place, layer, n, delta",
         store,
     )
 
@@ -83,18 +109,25 @@ def threshold_lines() -> alt.Chart:
 
 def theory_dashes(names: list[str]) -> alt.StrokeDash:
     scale = alt.Scale(domain=names, range=[DASHES[name] for name in names])
-    legend = alt.Legend(title="Theory", symbolStrokeColor=INK, symbolType="stroke", symbolSize=500)
+    legend = alt.Legend(title="Lines", symbolStrokeColor=INK, symbolType="stroke", symbolSize=500)
     return alt.StrokeDash("theory:N", scale=scale, legend=legend)
 
 
+def dots(chart: alt.Chart, tooltip: list[Any]) -> alt.Chart:
+    marked: alt.Chart = chart.mark_point(size=32, opacity=1, filled=True).encode(
+        SHAPE, tooltip=tooltip
+    )
+    return marked
+
+
 def against_delta(
-    data: alt.InlineData, title: str, theories: list[str], *details: alt.Tooltip
+    data: Rows, title: str, theories: list[str], *details: alt.Tooltip
 ) -> alt.FacetChart:
-    """Measured points with their 95% band, the theories, and the threshold."""
+    """Measured points with their 95% intervals, the theories, and the threshold."""
     y = alt.Y("value:Q", title=title, scale=alt.Scale(zero=False))
     tooltip = [
         alt.Tooltip("n:Q", title="nodes"),
-        alt.Tooltip("delta:Q"),
+        alt.Tooltip("delta:Q", title="δ"),
         alt.Tooltip("value:Q", title=title, format=".5~f"),
         alt.Tooltip("se:Q", title="standard error", format=".2~g"),
         *details,
@@ -105,27 +138,44 @@ def against_delta(
     return facets(
         data,
         threshold_lines(),
-        measured.mark_area(opacity=0.25).encode(*interval),
+        measured.mark_area(opacity=0.2).encode(*interval),
         measured.mark_rule().encode(*interval),
         *([theory.encode(X, y, theory_dashes(theories))] if theories else []),
-        measured.mark_circle(size=45, opacity=1).encode(y, tooltip=tooltip),
+        dots(measured.encode(y), tooltip),
     )
 
 
-def facets(data: alt.InlineData, *layers: Any, columns: int = 2) -> alt.FacetChart:
-    header = alt.Header(labelFontSize=14, labelFontWeight="bold", labelPadding=4)
+def facets(
+    data: Rows, *layers: Any, columns: int = 2, height: Any = None, sized: bool = True
+) -> alt.FacetChart:
+    """Where the rows know their threshold, the chart gets a switch to zoom on it.
+
+    If it is `sized`, its colours stand for n, and each panel has a legend of its own.
+    """
+    header = alt.Header(labelFontSize=14, labelFontWeight="bold", labelPadding=4, labelLimit=420)
     panel = alt.Facet(
         "panel:N", title=None, header=header, sort=alt.EncodingSortField("place", "min")
     )
+    own: dict[str, Any] = dict.fromkeys(("x", "y", *("color", "shape") * sized), "independent")
+    # Inline values are free of Altair's limit of 5,000 rows.
+    layered = alt.layer(*layers, data=alt.InlineData(values=data.values))
     chart: alt.FacetChart = (
-        alt.layer(*layers, data=data)
-        .properties(width=min(840 // columns - 50, 600), height=520 // max(columns, 2))
+        layered.properties(
+            width=min(840 // columns - 50, 600), height=height or 480 // max(columns, 2)
+        )
         .facet(panel, columns=columns, spacing=24)
-        .resolve_scale(x="independent", y="independent")
+        .resolve_scale(**own)
+        .properties(usermeta={"sql": data.sql})
         .configure_axis(
             gridColor="#eeeeee", labelFontSize=11, titleFontSize=13, titleFontWeight=400
         )
-        .configure_legend(orient="top", labelFontSize=12, titleFontSize=12, titleOrient="left")
+        .configure_legend(
+            orient="top", labelFontSize=11, titleFontSize=12, titleOrient="left", offset=6
+        )
         .configure_view(stroke=None)
     )
+    if any("threshold" in row for row in data.values):
+        switch = alt.binding_checkbox(name="Zoom on the threshold ")
+        near = f"!zoom || !datum.threshold || abs(datum.delta) <= {ZOOM} * datum.threshold"
+        chart = chart.add_params(alt.param("zoom", False, switch)).transform_filter(near)
     return chart

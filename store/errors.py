@@ -37,6 +37,16 @@ def unknown(kind: str, name: object, valid: Iterable[str]) -> InputError:
     return InputError(f"Unknown {kind} {name!r}.{hint} Valid: {', '.join(choices)}.")
 
 
+def pairs(option: str, given: Iterable[str] | None) -> dict[str, str]:
+    """The values of an option that is written NAME=VALUE."""
+    found = {}
+    for each in given or []:
+        name, equals, found[name] = each.partition("=")
+        if not equals:
+            raise InputError(f"{option} {each} gives no value. Write {option} {each}=VALUE.")
+    return found
+
+
 @contextmanager
 def exit_with_message() -> Iterator[None]:
     """Exit with status 2 on bad input, and 1 when a run or the file system fails."""

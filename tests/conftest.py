@@ -44,21 +44,34 @@ def reference():
     return read
 
 
+@pytest.fixture(scope="session")
+def expected():
+    """Gives the real files in a folder, with their exact values, where they are at hand."""
+
+    def read(name):
+        folder = ROOT.parent / "shared" / name
+        if not folder.exists():
+            pytest.skip(f"the files of {name} are not at hand")
+        return folder, pl.read_csv(folder / "expected.csv", infer_schema_length=None).to_dicts()
+
+    return read
+
+
 @pytest.fixture
 def start(tmp_path):
     """Starts `python ARGUMENTS` in the test's folder, in a group that ends with the test."""
     started = []
 
-    def popen(*arguments):
+    def popen(*arguments, **options):
         process = subprocess.Popen(
             [sys.executable, *map(str, arguments)],
             cwd=tmp_path,
             env=os.environ | {"PYTHONPATH": str(ROOT), "COLUMNS": "120"},
-            stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             encoding="utf-8",
             start_new_session=True,
+            **{"stdin": subprocess.DEVNULL} | options,
         )
         started.append(process)
         return process
@@ -84,8 +97,8 @@ def wait_for():
 def python(start):
     """Runs `python ARGUMENTS` to its end."""
 
-    def run(*arguments, status=0):
-        process = start(*arguments)
+    def run(*arguments, status=0, **options):
+        process = start(*arguments, **options)
         out, err = process.communicate(timeout=300)
         assert process.returncode == status, err
         assert "Traceback" not in err

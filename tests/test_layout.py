@@ -10,7 +10,9 @@ ARROWS = {
     "queries": {"store"},
     "reports": {"queries"},
 }
-MAY_QUERY = {"compute/planner.py", "compute/runner.py"}
+MAY_QUERY = {
+    f"compute/{name}.py" for name in ("planner", "engine", "runner", "cli/network", "cli/upkeep")
+}
 
 
 def imports(path):
@@ -33,7 +35,7 @@ def test_imports_follow_the_arrows(root, package):
 def test_a_worker_loads_no_query_or_chart_library(python):
     loaded = python("-c", "import sys, compute.workers.local; print(*sys.modules)").stdout.split()
     assert "compute.tasks" in loaded
-    assert not {"duckdb", "polars", "altair", "jax", "torch"} & set(loaded)
+    assert not {"duckdb", "polars", "altair", "igraph", "networkx", "jax", "torch"} & set(loaded)
 
 
 def test_the_wheel_carries_every_file_of_the_packages(root, tmp_path, python):

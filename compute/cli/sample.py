@@ -19,7 +19,7 @@ from compute.cli.options import (
     store_option,
 )
 from store import DEFAULT_PATH
-from store.errors import InputError, unknown
+from store.errors import InputError, pairs, unknown
 
 OTHER_COMMANDS = ("network", "statistic", "audit")
 
@@ -76,10 +76,7 @@ def sample(
     }
     settings["statistics"] = statistics or None
     with running():
-        for each in own or []:
-            key, equals, value = each.partition("=")
-            if not equals:
-                raise InputError(f"--set {each} gives no value. Write NAME=VALUES, as in p=0,0.1.")
+        for key, value in pairs("--set", own).items():
             settings[key] = {"true": True, "false": False}.get(value, value)
         result = compute.run_study(_study(what, name), command=command_line(), **settings)
         if not dry_run:

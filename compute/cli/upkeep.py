@@ -12,7 +12,6 @@ from compute.cli.options import (
     StoreFolder,
     Workers,
     command_line,
-    option,
     running,
     store_option,
 )

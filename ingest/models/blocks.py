@@ -137,7 +137,7 @@ def _kesten_stigum(point: BlockModel) -> float | None:
 
 
 @lru_cache(maxsize=1)
-def _bands(point: BlockModel) -> tuple[Array | None, ...]:
+def _bands(point: BlockModel) -> tuple[Array, Array, Array, Array | None, Array | None]:
     """Sort the nodes into bands: of one group, and with θ within a factor of 2 of each other.
 
     Gives the bands' starts, groups and largest θ, and then the sorted nodes and their θ.

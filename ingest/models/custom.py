@@ -75,7 +75,7 @@ class Custom(Model):
 
     def require_repeatable(self) -> None:
         one, two = self._trial_graph().adjacency, self._trial_graph().adjacency
-        if one.shape != two.shape or (one != two).nnz:
+        if one.shape != two.shape or (one - two).count_nonzero():
             raise InputError(
                 f"{self.name} gave two different graphs from one seed, so its rows could not be "
                 "replayed. Take every random number from the generator that it is passed."

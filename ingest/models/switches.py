@@ -54,7 +54,8 @@ def draw_pairs(rng: np.random.Generator, n: int, pairs: Pairs) -> None:
     slots, count = _free_slots(len(pairs)), 0
     while count < len(pairs):
         i, j = int(rng.random() * n), int(rng.random() * n)
-        if i != j and slots[at := _find(slots, _key(i, j))] == 0:
+        at = _find(slots, _key(i, j))
+        if i != j and slots[at] == 0:
             slots[at], pairs[count, 0], pairs[count, 1] = _key(i, j), i, j
             count += 1
 

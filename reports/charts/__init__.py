@@ -1,1 +1,13 @@
-"""One chart to a file: a function from a store to an Altair chart, captioned by its docstring."""
+"""One chart to a file: a function from a store to an Altair chart, under the file's name.
+
+Its docstring has three paragraphs: the question, the caption, and a command that gives it data.
+"""
+
+from importlib import import_module
+
+_ORDER = (
+    *("networks", "delta_energy", "energy_slope", "residuals", "second_eigenvalue", "spectrum"),
+    *("modularity", "projection", "correlation", "eigenvector", "detection", "thresholds"),
+    "statistics",
+)
+CHARTS = {name: getattr(import_module(f"{__name__}.{name}"), name) for name in _ORDER}

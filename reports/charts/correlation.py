@@ -5,10 +5,13 @@ from reports.panels import against_delta, mean_of, measured_and_theory
 
 
 def correlation(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
-    """The eigenvector's correlation with Δs
+    """Does the eigenvector follow Δs?
 
     Δs is a node's inside less outside strength. Radicchi's theory takes the modularity eigenvector
-    to be proportional to it, where the groups are detectable. It is measured within a group.
+    to be proportional to it, where the groups are detectable. The correlation is measured within a
+    group.
+
+    python -m compute.run study heterogeneous-fig1
     """
     data = measured_and_theory(mean_of("ds_correlation", "modularity"), {}, store)
     return against_delta(data, "Correlation", [])

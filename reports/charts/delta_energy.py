@@ -1,7 +1,7 @@
 import altair as alt
 
 from queries import DEFAULT_PATH, StorePath
-from reports.panels import DASHES, against_delta, measured_and_theory
+from reports.panels import against_delta, measured_and_theory
 
 MEASURED = """
     select
@@ -10,20 +10,32 @@ MEASURED = """
         delta_energy_plain as plain, delta_energy_plain_se as plain_se, estimator, realizations
     from delta_energy
 """
-THEORIES = {name: f"if(model = 'ppm', delta_energy_{name}(k, delta), null)" for name in DASHES}
+THEORIES = {
+    name: f"if(model = 'ppm', delta_energy_{name}(k, delta), null)" for name in ("paper", "smooth")
+}
+OVERLAY = """
+select 'theory' as layer, panel, place, threshold, delta, '−Δλ₂' as theory, -rise as value
+from second_eigenvalue join spans using (model, k)
+where model = 'ppm' and n >= 10000 and delta between first and last
+qualify n = max(n) over (partition by k)
+"""
 
 
 def delta_energy(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
-    """Graph energy against community strength
+    """Does the energy see communities?
 
-    ΔE is the mean energy less that of graphs with no communities. Bands are 95% intervals, often
-    thinner than the points. The dotted line is the detectability threshold, 2√k. The paper's
-    theory is flat up to it; the smooth theory also counts how the bulk of the spectrum responds.
+    ΔE is the mean energy less that of graphs with no communities, with 95% intervals that are often
+    thinner than the points. The vertical line is the detectability threshold. The paper's theory is
+    flat up to it; the smooth theory also counts how the bulk of the spectrum responds. Where the
+    store has graphs of 10⁴ nodes or more, −Δλ₂ is the fall of −|λ₂| on the largest.
+
+    python -m compute.run study energy-fig3
     """
+    data = measured_and_theory(MEASURED, THEORIES, store, OVERLAY)
     return against_delta(
-        measured_and_theory(MEASURED, THEORIES, store),
+        data,
         "ΔE",
-        list(THEORIES),
+        [*THEORIES, *{row["theory"] for row in data.values if "theory" in row} - {*THEORIES}],
         alt.Tooltip("estimator:N"),
         alt.Tooltip("plain:Q", title="plain ΔE", format=".3~f"),
         alt.Tooltip("plain_se:Q", title="its standard error", format=".2~g"),

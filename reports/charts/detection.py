@@ -1,7 +1,7 @@
 import altair as alt
 
 from queries import DEFAULT_PATH, StorePath
-from reports.panels import SIZE, X, facets, layer, measured_and_theory, threshold_lines
+from reports.panels import SIZE, X, dots, facets, layer, measured_and_theory, threshold_lines
 
 MEASURED = """
     select
@@ -12,10 +12,12 @@ MEASURED = """
 
 
 def detection(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
-    """Finding the groups
+    """Can the groups be found?
 
     The overlap of the groups found with the true ones: 1 is perfect and 0 is chance. The Bethe
     Hessian, which the measure “detection” adds, reaches the threshold even in sparse graphs.
+
+    python -m compute.run ppm --n 10000 --k 5 --delta 0:10:1 --measure detection --realizations 20
     """
     points = layer("measured").encode(X, alt.Y("value:Q", title="Overlap"), SIZE)
     dashes = alt.Scale(domain=["modularity", "Bethe Hessian"], range=[[1, 0], [6, 4]])
@@ -25,5 +27,5 @@ def detection(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
         measured_and_theory(MEASURED, {}, store),
         threshold_lines(),
         points.mark_line().encode(alt.StrokeDash("method:N", scale=dashes, legend=legend)),
-        points.mark_circle(size=35, opacity=1).encode(tooltip=tooltip),
+        dots(points, tooltip),
     )

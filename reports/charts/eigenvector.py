@@ -1,11 +1,11 @@
 import altair as alt
 
 from queries import DEFAULT_PATH, StorePath
-from reports.panels import PALETTE, PANEL, facets, rows
+from reports.panels import MODELS, PALETTE, PANEL, facets, rows
 
-# For each panel: the largest n, four values of delta, one graph each, and 400 of its nodes.
+# For each panel: the largest n, four values of delta, one graph each, and 250 of its nodes.
 DATA = f"""
-    with first_group as (select *, {PANEL} from nodes where label = '0' and model != 'regular'),
+    with first_group as (select *, {PANEL} from nodes where label = '0' and model != 'regular' and {MODELS}),
     graphs as (
         select distinct on (panel, delta) panel, curve, delta, measure, seed
         from first_group
@@ -18,28 +18,33 @@ DATA = f"""
         )] as strength
         from graphs
     )
-    select panel, place, n, delta, strength, ds, round(entry, 5) as entry
+    select panel, place, delta, strength, ds, round(entry, 5) as entry
     from first_group join shown using (panel, curve, delta, measure, seed)
     where strength is not null
-    qualify row_number() over (partition by panel, delta order by node) <= 400
+    qualify row_number() over (partition by panel, delta order by node) <= 250
     order by place, delta desc, node
 """
 
 
 def eigenvector(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
-    """The eigenvector, node by node
+    """What does the eigenvector look like, node by node?
 
-    Up to 400 nodes of one group, in one graph at each of four strengths of the communities. Once
+    Up to 250 nodes of one group, in one graph at each of four strengths of the communities. Once
     they are detectable, a node's entry follows its Δs.
+
+    python -m compute.run study heterogeneous-fig1
     """
     scale = alt.Scale(domain=["weakest", "weak", "middle", "strongest"], range=PALETTE)
-    points = alt.Chart().mark_circle(size=16, opacity=0.6)
+    points = alt.Chart().mark_point(size=16, opacity=0.6, filled=True)
     return facets(
         rows(DATA, store),
         points.encode(
             alt.X("ds:Q", title="Δs"),
             alt.Y("entry:Q", title="Entry of v"),
             alt.Color("strength:N", title="Communities", scale=scale),
-            tooltip=["n:Q", "delta:Q", "ds:Q", "entry:Q"],
+            alt.Shape("strength:N", title="Communities", sort=scale.domain),
+            tooltip=["delta:Q", "ds:Q", "entry:Q"],
         ),
+        columns=3,
+        sized=False,
     )

@@ -9,13 +9,17 @@ MEASURED = """
         slope as value, slope_se as se, slope_low as low, slope_high as high
     from energy_slope
 """
-THEORIES = {"paper": "slope_paper(k, delta)", "smooth": "slope_smooth(k, delta)"}
+THEORIES = {
+    name: f"if(model = 'ppm', slope_{name}(k, delta), null)" for name in ("paper", "smooth")
+}
 
 
 def energy_slope(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
-    """The slope of the energy
+    """Is there a kink at the threshold?
 
-    The derivative of the mean energy in k_aa − k_ab, measured on each graph directly, with 95%
-    intervals. A kink in ΔE at the threshold would show here as a jump.
+    The derivative of the mean energy in δ, measured on each graph directly, with 95% intervals. A
+    kink in ΔE at the threshold would show here as a jump.
+
+    python -m compute.run study energy-size
     """
-    return against_delta(measured_and_theory(MEASURED, THEORIES, store), "Slope", list(THEORIES))
+    return against_delta(measured_and_theory(MEASURED, THEORIES, store), "d⟨E⟩/dδ", list(THEORIES))

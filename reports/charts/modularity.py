@@ -14,10 +14,12 @@ THEORIES = {
 
 
 def modularity(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
-    """The top eigenvalue of the modularity matrix
+    """Does modularity follow Radicchi's prediction?
 
-    Radicchi's prediction is the dashed line, and his c_in − c_out is half of k_aa − k_ab. With
-    equal degrees the threshold is twice as far out. A power law's λ is divided by q₂/q₁.
+    The top eigenvalue of the modularity matrix, with his prediction dashed. His c_in − c_out is
+    δ/2. With equal degrees the threshold is twice as far out. A power law's λ is divided by q₂/q₁.
+
+    python -m compute.run study heterogeneous-fig2
     """
     data = measured_and_theory(mean_of("shown", SCALED), THEORIES, store)
-    return against_delta(data, "λ_max", list(THEORIES))
+    return against_delta(data, "Modularity λ", list(THEORIES))

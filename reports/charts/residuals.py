@@ -1,22 +1,25 @@
 import altair as alt
 
 from queries import DEFAULT_PATH, StorePath
-from reports.panels import DASHES, INK, PANEL, SIZE, X, facets, rows, theory_dashes
+from reports.panels import INK, PANEL, SIZE, X, dots, facets, rows, theory_dashes
 
 DATA = f"""
     select
-        model, n, k, delta, theory, residual, z,
+        n, delta, theory, residual, z, threshold(k) as threshold,
         residual - observed_se as low, residual + observed_se as high, {PANEL}
     from theory_residuals
     where quantity = 'delta_energy'
+    order by place, n, theory, delta
 """
 
 
 def residuals(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
-    """Measurement less theory
+    """How far is ΔE from theory?
 
-    The measured ΔE less each theory's, with bars of one standard error. Both theories are for
-    large n and k, so a residual far beyond its bar shows their limits.
+    The measured ΔE less each theory's, with bars of one standard error. Both theories are for large
+    n and k, so a residual far beyond its bar shows their limits.
+
+    python -m compute.run study energy-fig3
     """
     title = "ΔE − theory"
     points = alt.Chart().encode(X, alt.Y("residual:Q", title=title), SIZE)
@@ -30,7 +33,7 @@ def residuals(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
     return facets(
         rows(DATA, store),
         alt.Chart().mark_rule(color=INK, strokeWidth=0.5).encode(alt.Y(datum=0)),
-        points.mark_line(strokeWidth=1.3).encode(theory_dashes(list(DASHES))),
+        points.mark_line(strokeWidth=1.3).encode(theory_dashes(["paper", "smooth"])),
         points.mark_rule().encode(alt.Y("low:Q", title=title), alt.Y2("high:Q")),
-        points.mark_circle(size=35, opacity=1).encode(tooltip=tooltip),
+        dots(points, tooltip),
     )

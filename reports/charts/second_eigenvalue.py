@@ -8,10 +8,12 @@ THEORIES = {"paper": "model_second_eigenvalue(model, k, delta)"}
 
 
 def second_eigenvalue(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
-    """The second eigenvalue
+    """When does the second eigenvalue leave the bulk?
 
     The mean of the second-largest eigenvalue magnitude, with 95% intervals. In theory it stays at
     the edge of the bulk, 2√k, and leaves it at the threshold. A sparse graph's bulk reaches
     further, and hides it for longer.
+
+    python -m compute.run study energy-fig2
     """
     return against_delta(measured_and_theory(MEASURED, THEORIES, store), "|λ₂|", list(THEORIES))

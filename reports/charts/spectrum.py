@@ -1,12 +1,14 @@
 import altair as alt
 
 from queries import DEFAULT_PATH, StorePath
-from reports.panels import INK, PALETTE, facets, layer, rows
+from reports.panels import INK, MODELS, PALETTE, facets, layer, rows
 
 # For each model and k: the largest n, at its first, middle and last delta.
-DATA = """
+DATA = f"""
     with largest as (
-        from second_eigenvalue semi join (from points where energy is not null) using (curve, delta)
+        from second_eigenvalue
+        semi join (from realizations where histogram_low is not null) using (curve, delta)
+        where {MODELS}
         qualify n = max(n) over (partition by model, k, gamma)
     ),
     shown as materialized (
@@ -18,9 +20,9 @@ DATA = """
         )
     )
     select
-        *,
-        format('{}, delta={:g}', curve, delta) as panel,
-        dense_rank() over (order by model, k, curve, delta) as place
+        * exclude (curve, model, n, k, delta),
+        format('{{}}, δ={{:g}}', curve, delta) as panel,
+        dense_rank() over (order by model != 'ppm', model, k, curve, delta) as place
     from (
         select
             'bulk' as layer, curve, model, n, k, delta,
@@ -37,11 +39,13 @@ DATA = """
 
 
 def spectrum(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
-    """The spectrum
+    """What does the spectrum look like?
 
     The mean density of eigenvalues, with Wigner's semicircle as a line, for the weakest, a middle
-    and the strongest communities on each curve. Triangles mark the means of the two largest
+    and the strongest communities at the largest n. Triangles mark the means of the two largest
     eigenvalues.
+
+    python -m compute.run study energy-fig1
     """
     x = alt.X("eigenvalue:Q", title="λ", scale=alt.Scale(nice=False, padding=8))
     colours = alt.Color("name:N", title="Mean of", scale=alt.Scale(range=PALETTE[1:3]))
@@ -61,4 +65,5 @@ def spectrum(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
         .mark_point(shape="triangle-down", filled=True, size=90, opacity=1, yOffset=-6)
         .encode(x, alt.Y(datum=0), colours, tooltip=alt.Tooltip("eigenvalue:Q", format=".4~f")),
         columns=3,
+        sized=False,
     )

@@ -1,11 +1,17 @@
 import altair as alt
 
 from queries import DEFAULT_PATH, StorePath
-from reports.panels import PANEL, SIZE, facets, rows
+from reports.panels import PANEL, SIZE, STRENGTH, dots, facets, rows
 
 DATA = f"""
     select
-        n, format('{{}}, n = {{}}', replace(signal, '_', ' '), n) as signal,
+        n,
+        case signal
+            when 'lambda_2_abs' then '|λ₂|'
+            when 'modularity_lambda' then 'modularity λ'
+            when 'bethe_hessian_overlap' then 'Bethe overlap'
+            else replace(signal, 'modularity_', '')
+        end as signal,
         theoretical, effective, effective_low,
         ifnull(effective_high, effective) as effective_high, verdict, {PANEL}
     from thresholds
@@ -15,26 +21,25 @@ DATA = f"""
 
 
 def thresholds(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
-    """Where each signal first sees communities
+    """Where does each signal first see communities?
 
-    The point from which a signal's mean stays two standard deviations of one graph beyond its value
+    The δ from which a signal's mean stays two standard deviations of one graph beyond its value
     with no communities; an overlap must also gain 0.1. Bars run between the measured points that
     bracket it, and the dotted line is the theoretical threshold. A signal that never gets there is
     left out.
+
+    python -m compute.run study energy-fig2
     """
-    title = "k_aa − k_ab"
-    signals = alt.Chart().encode(alt.Y("signal:N", title=None, sort=None), SIZE)
+    signals = alt.Chart().encode(alt.Y("signal:N", title=None, sort=None), alt.YOffset("n:N"), SIZE)
     tooltip = ["n:Q", "signal:N", alt.Tooltip("effective:Q", format=".2f"), "verdict:N"]
     return facets(
         rows(DATA, store),
         alt.Chart()
         .mark_rule(color="#888888", strokeDash=[2, 3])
-        .encode(alt.X("theoretical:Q", title=title)),
+        .encode(alt.X("theoretical:Q", title=STRENGTH)),
         signals.mark_rule(strokeWidth=2).encode(
-            alt.X("effective_low:Q", title=title), alt.X2("effective_high:Q")
+            alt.X("effective_low:Q", title=STRENGTH), alt.X2("effective_high:Q")
         ),
-        signals.mark_circle(size=60, opacity=1).encode(
-            alt.X("effective:Q", title=title), tooltip=tooltip
-        ),
-        columns=1,
+        dots(signals.encode(alt.X("effective:Q", title=STRENGTH)), tooltip),
+        height=170,
     )

@@ -1,6 +1,7 @@
 """The controls and the slope against exact values."""
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,6 +10,8 @@ from benchmarks import bias, six_nodes
 from compute.accuracy import FINE_RULE, choose_accuracy
 from compute.degree_controls import DegreeControls
 from compute.resolvent import Rule, resolvents
+from compute.study import load
+from ingest import Graph
 from ingest.models.ppm import PlantedPartition
 
 POINTS = [PlantedPartition(6, k, delta) for k, delta in ((2, 0), (2, 3), (1.5, -2), (1.5, 3))]
@@ -82,3 +85,39 @@ def test_a_tight_target_gets_float64_and_the_fine_rule():
     point = PlantedPartition(1000, 50, 8)
     loose, tight = choose_accuracy(point, 0.01), choose_accuracy(point, 1e-4)
     assert (loose.precision, tight.precision, tight.rule) == ("float32", "float64", FINE_RULE)
+
+
+@pytest.mark.parametrize(
+    ("model", "settings"),
+    [
+        ("sbm", {"sizes": "2,3", "k": 1.5, "delta": 1}),
+        ("sbm", {"sizes": "2,3", "matrix": "1,2;2,3", "delta": 0.7}),
+        ("dcsbm", {"propensities": [1, 2, 3, 1, 1], "k": 1, "delta": 0.5}),
+        ("dcsbm", {"propensities": [9, 1, 1, 3, 1], "k": 1.4, "delta": -2}),
+        ("sbm", {"n": 6, "q": 3, "k": 2, "delta": 1}),
+    ],
+    ids=["sizes", "matrix", "propensities", "capped", "three groups"],
+)
+def test_any_block_model_is_exact_by_enumeration(model, settings):
+    (point,) = load(model, settings)[0].points
+    pairs = np.array([*itertools.combinations(range(point.n), 2)], np.int32)
+    present = (np.arange(2 ** len(pairs))[:, None] >> np.arange(len(pairs)) & 1).astype(bool)
+
+    def odds(point):
+        run = np.repeat(np.arange(len(point.runs.p)), np.diff(point.runs.starts))
+        p = point.runs.p[run[pairs[:, 0]], run[pairs[:, 1]]]
+        return np.where(present, p, 1 - p).prod(axis=1)
+
+    # The slope takes many nodes in y, which only the five-node graphs are few enough for.
+    degrees, rule, rows = DegreeControls(point), FINE_RULE if point.n == 5 else Rule(1, 3, 1), []
+    for edges in present:
+        graph = Graph.from_edges(point.n, pairs[edges], point.labels)
+        found, middle = found_on(point, graph, rule), rule.nodes // 2
+        energy = np.abs(np.linalg.eigvalsh(graph.adjacency.toarray())).sum()
+        controls = [each[middle] for each in (found.toggle, found.signed, found.cavity)]
+        rows.append([energy, found.slope, *controls, *degrees.centred(graph).values()])
+    _, slope, *means = odds(point) @ rows
+    assert np.abs(means).max() < 1e-10
+    if rule == FINE_RULE:
+        above, below = (odds(replace(point, delta=point.delta + step)) for step in (1e-5, -1e-5))
+        assert slope == pytest.approx(((above - below) @ rows)[0] / 2e-5, abs=2e-6)

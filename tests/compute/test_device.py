@@ -20,6 +20,7 @@ from compute.resolvent import Resolvents
 from compute.tasks import Task, run_task
 from compute.workers import local, placement
 from ingest.models.ppm import PlantedPartition
+from ingest.rows import point_on
 from store import InputError
 
 PLACES = [
@@ -264,3 +265,11 @@ runpy.run_path(sys.argv[0], run_name="__main__")
 """
     options = "--sizes", 200, "--seconds", 0, "--backend", name
     assert python("-c", code, root / "benchmarks" / "gpu.py", *options).stdout.count(": ok.") == 2
+
+
+@pytest.mark.parametrize("curve", ["sbm n=90 k=8 q=3", "dcsbm n=90 k=5 gamma=2.2"])
+def test_block_models_match_the_cpu_path(pipeline, curve):
+    point = point_on(curve, 6)
+    task = Task(point, "precise", 1, range(8), choose_accuracy(point, 1))
+    assert_agrees(task, rows := pipeline.run([task], "run"))
+    assert set(rows["backend"].to_pylist()) == {pipeline.backend.name}

@@ -73,7 +73,7 @@ def test_a_study_file(tmp_path, encoding, newline):
     [
         ({"n": 101}, "such as 100 or 102"),
         ({"n": 10.5}, "whole number"),
-        ({"n": 10**7, "measure": "energy"}, r"GB of memory is free. Use n from 4 to \d+"),
+        ({"n": 10**7, "measure": "precise"}, r"GB of memory is free. Use n from 4 to \d+"),
         ({"n": 10**12}, r"Use n from 4 to \d+"),
         ({"gamma": 2.2}, "parameter of powerlaw"),
         ({"delta": None, "c_in": 3, "c_out": 1}, "Give two of the three"),

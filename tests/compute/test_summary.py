@@ -114,7 +114,6 @@ def test_every_kind_of_graph_gives_one_summary():
         (np.full((2, 2), np.nan), "non-finite"),
         (-np.ones((2, 2)), "negative"),
         (Graph(sparse.eye_array(3), np.zeros(2)), "2 labels for 3 nodes"),
-        (sparse.eye_array(10**6), "GB"),
     ],
 )
 def test_bad_graphs_are_refused(graph, message):

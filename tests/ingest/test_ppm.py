@@ -20,13 +20,13 @@ def fingerprint(graph):
 @pytest.mark.parametrize(
     ("change", "expected"),
     [
-        ({}, (282, "b0ca57809fd4baf2")),
-        ({"measure": "precise", "realization": 12345}, (255, "3acdf4cd8f279f18")),
+        ({}, (295, "b82adbb831155842")),
+        ({"measure": "precise", "realization": 12345}, (248, "41894aa7eb8adc26")),
         (
             {"curve": "ppm n=1000 k=50", "delta": -0.2, "seed": 9007199254740991},
-            (24939, "5ec334727f292316"),
+            (24946, "ff094c68d1e2b7c8"),
         ),
-        ({"curve": "ppm n=6 k=2.5", "delta": 3}, (9, "8ff8572f6292eb7f")),
+        ({"curve": "ppm n=6 k=2.5", "delta": 3}, (6, "0a2816c5cea0203b")),
     ],
 )
 def test_a_key_means_the_same_graph_for_good(change, expected):

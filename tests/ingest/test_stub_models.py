@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from ingest.models import point_on
 from ingest.models.powerlaw import PowerLaw
 from ingest.models.regular import Regular, _block
+from ingest.rows import point_on
 from store import InputError
 
 

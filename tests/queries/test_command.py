@@ -1,4 +1,7 @@
 import io
+import os
+import pty
+import subprocess
 
 import polars as pl
 import pytest
@@ -45,3 +48,67 @@ def test_a_connection_sees_rows_that_come_later(empty, add):
         assert connection.sql("from points").fetchall() == []
         add(energy=[1, 2])
         assert connection.sql("select realizations from points").fetchall() == [(2,)]
+
+
+def test_sql_from_a_file_or_standard_input(python, computed, tmp_path):
+    (path := tmp_path / "q.sql").write_bytes(
+        "\ufeff-- Δ\r\nselect count(*) from points;\r\n".encode()
+    )
+    options = "-m", "queries", "--store", computed, "--format", "csv"
+    with path.open() as file:
+        outputs = python(*options, "--file", path), python(*options, stdin=file)
+    assert [each.stdout.split()[-1] for each in outputs] == ["10", "10"]
+    assert "--describe" in python(*options, status=2).stderr
+
+
+@pytest.mark.parametrize("format", ["csv", "markdown"])
+def test_an_endless_result_streams_and_ends_quietly_in_a_pipe(start, computed, format):
+    process = start(
+        "-m", "queries", "from range(10_000_000_000)", "--store", computed, "--format", format
+    )
+    assert "range" in process.stdout.readline()
+    process.stdout.close()
+    assert process.stderr.read() == ""
+
+
+def test_tables_for_a_paper(computed, tmp_path):
+    text = "select 'a_b|50%' as curve_name, 3 as n, -0.41047::double as x, 0.00561::double as x_se, 2e-9 as p"
+    for ending in ("md", "tex"):
+        queries.export(text, tmp_path / f"table.{ending}", computed)
+    assert (tmp_path / "table.md").read_text(encoding="utf-8").splitlines() == [
+        "| curve_name | n | x | p |",
+        "| --- | ---: | ---: | ---: |",
+        r"| a_b\|50% | 3 | -0.4105 ± 0.0056 | 2e-09 |",
+    ]
+    assert (tmp_path / "table.tex").read_text().splitlines()[4] == (
+        r"a\_b\textbar{}50\% & $3$ & $-0.4105 \pm 0.0056$ & $2 \times 10^{-9}$ \\"
+    )
+
+
+def test_a_spreadsheet_gets_no_formula(computed, tmp_path):
+    queries.export(
+        "select unnest(['=A1', '@x', '-1', 'a=b']) as t, -2 as t", tmp_path / "a.csv", computed
+    )
+    assert (tmp_path / "a.csv").read_text().split()[1:] == ["'=A1,-2", "'@x,-2", "-1,-2", "a=b,-2"]
+
+
+def test_on_a_terminal_the_bare_command_opens_duckdbs_client(start, computed):
+    ours, theirs = pty.openpty()
+    process = start("-m", "queries", "--store", computed, stdin=theirs)
+    os.write(ours, b"select count(*) * 1111 from delta_energy;\n.quit\n")
+    try:
+        out, err = process.communicate(timeout=60)
+    except subprocess.TimeoutExpired:
+        os.killpg(process.pid, 9)
+        raise
+    finally:
+        os.close(ours)
+        os.close(theirs)
+    assert (process.returncode, "11110" in out) == (0, True), err
+
+
+def test_describe_needs_no_store(python):
+    assert "arctan" in python("-m", "queries", "--describe", "delta_energy").stdout
+    assert (
+        "Did you mean 'points'" in python("-m", "queries", "--describe", "point", status=2).stderr
+    )

@@ -28,6 +28,9 @@ def controlled(rng, rows, shift=0.0):
     return x, energy, columns | {"edges": rng.poisson(250, rows).tolist()}
 
 
+OF_OTHER_TABLES = ("networks", "statistics", "statistic_values")
+
+
 def test_every_view_works_on_an_empty_store(view):
     assert {"realizations", "delta_energy", "control_audit", "runs"} < set(catalog.descriptions())
     assert all(view(name).is_empty() for name in catalog.descriptions())
@@ -35,7 +38,7 @@ def test_every_view_works_on_an_empty_store(view):
 
 def test_every_view_works_on_one_row_a_point(empty, view):
     compute.run_study("ppm", n=20, k=3, delta="0:3:1", realizations=1, store=empty.root, quiet=True)
-    for name in set(catalog.descriptions()) - {"power", "thresholds"}:  # these need a spread
+    for name in set(catalog.descriptions()) - {"power", "thresholds", *OF_OTHER_TABLES}:
         floats = view(name).select(pl.col(pl.Float64))
         assert len(floats)
         assert all(column.is_finite().all() for column in floats)
@@ -117,6 +120,7 @@ def test_a_cubic_slope_integrates_exactly_on_an_uneven_grid(add, view):
         add(
             delta,
             model="other",
+            kesten_stigum=5,
             energy=[0, 100],
             energy_slope=list(slope(delta) + np.array([-0.1, 0.1])),
         )
@@ -169,7 +173,7 @@ def test_the_density_and_its_theory_hold_the_bulk(computed):
     assert queries.sql(text, computed).row(0) == pytest.approx((119 / 120, 1))
 
 
-@pytest.mark.parametrize("name", sorted(set(catalog.descriptions()) - {"runs"}))
+@pytest.mark.parametrize("name", sorted(set(catalog.descriptions()) - {"runs", "networks"}))
 def test_a_filter_on_the_curve_reaches_every_scan(computed, name):
     with queries.connect(computed) as connection:
         explain = f"explain (format json) from {name} where curve = 'ppm n=120 k=5'"

@@ -2,15 +2,19 @@
 
 import shutil
 
+import networkx as nx
+import polars as pl
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 import compute
 import queries
 import reports
+from ingest.convert import as_graph
+from ingest.network import Network
+from store import InputError
 
-CHARTS = ["delta_energy", "energy_slope", "second_eigenvalue", "spectrum", "residuals"]
-CHARTS += ["modularity", "projection", "correlation", "eigenvector", "detection", "thresholds"]
+CHARTS = [name for name in reports.CHARTS if name not in ("networks", "statistics")]
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +65,8 @@ def test_the_command_draws_every_chart(python, computed, tmp_path, show):
 def test_an_empty_store_says_how_to_fill_it(empty, show):
     page = show(reports.page(empty.root))
     assert drawn(page) == []
-    assert "python -m compute.run" in page.inner_text("body")
+    assert page.locator(".empty code").count() == len(reports.CHARTS)
+    assert "python -m compute.run network FILE" in page.inner_text("body")
 
 
 @pytest.mark.parametrize(("measure", "rows"), [("precise", 1), ("energy", 5)])
@@ -79,7 +84,7 @@ def test_text_from_the_store_stays_text(empty, add, show):
         add(delta, curve=name, model=name, energy=[1, 2])
     page = show(reports.page(empty.root))
     assert page.locator("marquee").count() == 0
-    assert name in page.inner_text("table")
+    assert name in page.inner_text("#curves")
     assert name in page.locator("#delta_energy").text_content()
 
 
@@ -92,3 +97,75 @@ def test_the_chart_shows_the_views_values(computed):
     (rows,) = reports.delta_energy(computed).to_dict()["datasets"].values()
     shown = [row["value"] for row in rows if row["layer"] == "measured"]
     assert shown == pytest.approx(queries.sql("from delta_energy", computed)["delta_energy"])
+
+
+def test_the_opening_is_computed_from_the_views(empty, add, show):
+    for delta, level in ((0, 10), (2, 7), (6, 0)):
+        add(delta, energy=[level - 1, level + 1] * 5)
+    said = show(reports.page(empty.root)).inner_text("#opening")
+    assert "30 graphs, at 3 points on 1 curve." in said
+    assert "on 1 of 1 curve. It stands out most on ppm n=100 k=5, where it is -3.00 ± 0.47" in said
+
+
+def test_a_chart_has_its_zoom_tooltips_sql_and_data(computed, show):
+    page = show(reports.page(computed))
+    section, marks = (
+        page.locator("section:has(#delta_energy)"),
+        "#delta_energy .mark-symbol.role-mark path",
+    )
+    page.locator(marks).last.hover()
+    assert "standard error" in page.inner_text("#vg-tooltip-element")
+    section.get_by_role("checkbox").check()
+    expect(page.locator(marks)).to_have_count(9)  # k = 5 loses delta = 8
+
+    with page.expect_download() as download:
+        section.get_by_text("Data as CSV").click()
+    saved, asked = (
+        pl.read_csv(download.value.path()),
+        queries.sql(section.locator("pre").text_content(), computed),
+    )
+    assert saved["value"].to_list() == pytest.approx(asked["value"].to_list(), rel=1e-6)
+
+
+def test_a_network_and_a_statistic_are_drawn_and_names_stay_text(empty, show):
+    def edges(graph):
+        return graph.edges
+
+    name, where = "=</script><b>", {"store": empty.root, "quiet": True}
+    compute.run_network(
+        Network(as_graph(nx.karate_club_graph()).adjacency, name=name), nulls=19, **where
+    )
+    compute.run_study("sbm", n=30, k=5, q=3, delta=6, realizations=3, statistics=edges, **where)
+    page = show(reports.page(empty.root))
+    assert {"networks", "statistics"} <= set(drawn(page))
+    assert page.locator("b").count() == 0
+    assert name in page.inner_text("h3")
+    assert name in page.locator("#networks").text_content()
+    assert "network" not in page.locator("#second_eigenvalue").text_content()
+    with page.expect_download() as download:
+        page.get_by_text("Data as CSV").first.click()
+    assert pl.read_csv(download.value.path())["panel"][0].startswith("'" + name)
+
+
+@pytest.mark.parametrize(
+    ("ending", "start"), [("svg", b"<svg"), ("pdf", b"%PDF"), ("png", b"\x89PNG")]
+)
+def test_a_chart_as_a_figure(computed, tmp_path, ending, start):
+    reports.figure(
+        "delta_energy", path := tmp_path / f"a.{ending}", computed, zoom=True, panels="k = 5"
+    )
+    assert path.read_bytes().startswith(start)
+    assert ending != "svg" or (b"k = 5" in path.read_bytes() and b"k = 20" not in path.read_bytes())
+
+
+@pytest.mark.parametrize(
+    ("name", "out", "message"),
+    [
+        ("energy", "a.svg", "Valid: "),
+        ("spectrum", "a.jpg", "SVG, PDF or PNG"),
+        ("networks", "a.svg", "To add some"),
+    ],
+)
+def test_a_figure_that_cannot_be_drawn(computed, tmp_path, name, out, message):
+    with pytest.raises(InputError, match=message):
+        reports.figure(name, tmp_path / out, computed)

@@ -104,9 +104,9 @@ def test_a_newer_format_is_refused(empty):
 
 def test_a_damaged_file_is_named(empty, add):
     add()
-    (path,) = empty.files("ppm n=100 k=5")
+    (path,) = empty.table_files("realizations")[1:]
     path.write_bytes(path.read_bytes()[:-20])
     with pytest.raises(InputError, match=path.name):
         Ledger(empty).holdings("ppm n=100 k=5")
-    with pytest.raises(InputError, match=rf"(?s){path.name}.*move it out"):
+    with pytest.raises(InputError, match=rf"(?s){path.name}.*verify --set-aside"):
         queries.sql("from points", empty.root)

@@ -14,6 +14,8 @@ def test_the_command_copies_a_store_whole_and_once(python, computed, tmp_path):
     assert "Added 0 rows" in python("-m", "store", "merge", computed, "results").stdout
     for text in (ROWS, "from runs"):
         assert queries.sql(text, tmp_path / "results").equals(queries.sql(text, computed))
+    assert not (tmp_path / "results" / "views.sql").exists()  # another store's SQL is never taken
+    python("-m", "queries", "from runs")
     assert (tmp_path / "results" / "views.sql").exists()
 
 
@@ -29,7 +31,7 @@ def test_overlapping_stores_give_their_union(empty, add, made_up, tmp_path):
 
 def test_a_damaged_store_is_refused_before_anything_is_written(empty, add, tmp_path):
     add()
-    (path,) = empty.files("ppm n=100 k=5")
+    (path,) = empty.table_files("realizations")[1:]
     path.write_bytes(path.read_bytes()[:-9])
     with pytest.raises(InputError, match=path.name):
         merge(Store.at(tmp_path / "new"), [empty])

@@ -1,0 +1,129 @@
+"""A row of `networks` in words. It says what the numbers show, and what else could cause them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from textwrap import fill
+from typing import Any
+
+Row = Mapping[str, Any]
+
+NULL_NAMES = {
+    "degree": "nulls with the same degrees",
+    "er": "Erdős–Rényi nulls with as many edges",
+    "shuffled-weights": "nulls with the same degrees and shuffled weights",
+    "strengths": "nulls with the same strengths",
+}
+QUANTITIES = {
+    "modularity_lambda": "modularity λmax",
+    "lambda_2": "λ2",
+    "energy": "energy",
+    "participation": "participation",
+    "clustering": "clustering",
+}
+EVEN = 0.2  # the largest α that passes for 0
+
+
+@dataclass(frozen=True)
+class Reading:
+    title: str
+    table: list[list[str]]  # with its heading first
+    sentences: list[str]
+
+    def text(self) -> str:
+        rows = (f"{row[0]:<16}" + "".join(f"{cell:>12}" for cell in row[1:]) for row in self.table)
+        return "\n\n".join(
+            [self.title, "\n".join(rows), *(fill(each, 96) for each in self.sentences)]
+        )
+
+
+def reading(row: Row) -> Reading:
+    def cell(value: float | None, style: str) -> str:
+        return "–" if value is None else format(value, style)
+
+    columns = (("", ".7g"), ("_null", ".5g"), ("_z", "+.1f"), ("_p", ".2g"))
+    table = [
+        [label, *(cell(row[name + ending], style) for ending, style in columns)]
+        for name, label in QUANTITIES.items()
+    ]
+    title = f"{row['network']}: {row['nodes']:,} nodes, {row['edges']:,} edges"
+    if row["nulls"]:
+        title += f", against {row['nulls']:,} {NULL_NAMES[row['null_model']]}"
+    sentences = [_verdict(row), _bethe_hessian(row), _groups(row)]
+    if row["energy_method"] == "stochastic":
+        sentences.append(f"The energy is an estimate, good to ± {row['energy_error']:.3g} (95%).")
+    return Reading(title, [["", "network", "null mean", "z", "p"], *table], sentences)
+
+
+def _verdict(row: Row) -> str:
+    beyond = "an Erdős–Rényi graph's" if row["null_model"] == "er" else "what its degrees explain"
+    if row["null_model"] == "strengths":
+        beyond = "what its strengths explain"
+    if row["verdict"] == "too few nulls":
+        return "No verdict: a test at the level 0.05 needs at least 19 nulls."
+    p = f"(modularity λmax, p = {row['modularity_lambda_p']:.2g})"
+    if row["verdict"] == "no structure beyond the null":
+        said = [f"At the level 0.05, the spectrum shows no structure beyond {beyond} {p}."]
+    elif row["verdict"] == "localised structure":
+        said = [
+            f"The spectrum shows structure beyond {beyond} {p}, but it is localised: the "
+            f"eigenvector lies on about {row['participation'] * row['nodes']:.0f} nodes. That "
+            "points to a small dense spot, such as a clique, and not to a division of the network."
+        ]
+    else:
+        said = [
+            f"The spectrum shows structure beyond {beyond} {p}. That need not be communities: "
+            "lattices and geometric graphs pass this test too."
+        ]
+        if row["participation"] is None:
+            said.append(
+                "Here the top eigenvalue repeats, as in a ring, so no one split stands out."
+            )
+        elif (row["clustering"] or 0) > max(2 * (row["clustering_null"] or 0), 0.1):
+            said.append("The high clustering here could explain it by itself.")
+    if row["null_model"] == "er" and "no structure" not in row["verdict"]:
+        said.append("Unequal degrees alone beat this null, so try --null degree.")
+    if row["bipartite"]:
+        said.append(
+            "The network's main part is bipartite, which shows in λmin and not in this test."
+        )
+    return " ".join(said)
+
+
+def _bethe_hessian(row: Row) -> str:
+    if (count := row["bethe_hessian_groups"]) is None:
+        return "The network is too sparse for the Bethe Hessian."
+    least = "" if row["bethe_hessian_exact"] else "at least "
+    return (
+        f"The Bethe Hessian has {least}{count} negative eigenvalue{'s' * (count != 1)}. In a block "
+        "model that is the number of groups; triangles and separate components raise it."
+    )
+
+
+def _groups(row: Row) -> str:
+    if not (groups := row["groups"]):
+        return "No labels were given. With --labels, it would say whether modularity finds them."
+    if row["overlap"] is None:
+        said = [f"Modularity gives no one answer to set beside your {groups} groups."]
+    else:
+        right = (1 + (groups - 1) * row["overlap"]) / groups
+        said = [
+            f"Modularity places {right:.0%} of a group's nodes rightly, on average over your "
+            f"{groups} groups (overlap {row['overlap']:.2f}; isolated nodes are left out)."
+        ]
+    if groups > 2:
+        return f"{said[0]} Radicchi's prediction and the Δs correlation are for two groups only."
+    if row["theory_eq7"] is None:
+        said.append(
+            "A group has more strength outside than inside, so Radicchi's Eq. 7 does not apply."
+        )
+    else:
+        said.append(
+            f"Radicchi's Eq. 7 predicts λmax = {row['theory_eq7']:.4g}, against "
+            f"{row['modularity_lambda']:.4g}. It assumes groups of equal strength, α ≈ 0; here "
+            f"α = {row['alpha']:.2f}{', so do not rely on it' * (row['alpha'] > EVEN)}."
+        )
+    if row["ds_correlation"] is not None:
+        said.append(
+            f"Within the groups, the eigenvector's correlation with Δs is {row['ds_correlation']:.2f}."
+        )
+    return " ".join(said)

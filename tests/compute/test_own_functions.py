@@ -1,0 +1,223 @@
+import importlib
+import random
+import sys
+
+import igraph
+import networkx as nx
+import numpy as np
+import pyarrow as pa
+import pytest
+
+import compute
+import ingest
+import queries
+from ingest.convert import as_graph
+from ingest.functions import KNOWN, UserFunction
+from store import InputError
+from store.errors import RunError
+
+MODULE = """\
+import networkx as nx
+
+DEGREE = 4
+
+def _degree():
+    return DEGREE
+
+def ring(rng, n, delta, shape="round"):
+    '''A docstring.'''
+    return nx.watts_strogatz_graph(n, _degree(), delta, seed=rng), [2 * i // n for i in range(n)]
+
+def triangles(graph):
+    return (graph.adjacency @ graph.adjacency * graph.adjacency).sum() / 6
+"""
+
+
+def random_graph(rng, n, p=0.3):
+    return igraph.Graph.Erdos_Renyi(n, p)  # it draws from Python's global generator
+
+
+def cubes(spectrum):
+    return np.sum(spectrum**3) / 6
+
+
+@pytest.fixture
+def run(tmp_path):
+    return lambda *study, **settings: compute.run_study(
+        *study, store=tmp_path / "results", quiet=True, **settings
+    )
+
+
+@pytest.fixture
+def ask(tmp_path):
+    return lambda text: queries.sql(text, tmp_path / "results")
+
+
+def test_a_model_gets_resuming_replay_and_views(run, ask, tmp_path):
+    state = random.getstate()
+    for rows in (3, 5):
+        result = run(random_graph, n=20, axis="p", p="0.2,0.4", realizations=rows, seed=1)
+    assert result.select("delta", "realizations").rows() == [(0, 5), (0.2, 5), (0.4, 5)]
+    assert result["delta_energy"][2] > result["delta_energy"][1] > 0
+    rows = ask("from realizations where delta > 0").to_dicts()
+    assert len({row["energy"] for row in rows}) == 10
+
+    KNOWN.clear()
+    with pytest.raises(InputError, match="a store never runs code"):
+        ingest.replay(rows[0])
+    for row in rows:
+        graph = ingest.replay(row, model=random_graph)
+        assert compute.summarize(graph)["energy"] == pytest.approx(row["energy"])
+    assert random.getstate() == state
+
+
+def test_a_study_file_names_its_functions_and_a_change_stays_apart(python, ask, tmp_path):
+    (folder := tmp_path / "work").mkdir()
+    study = 'model = "mine:ring"\nstatistics = ["mine:triangles"]\nn = 30\ndelta = 0.5\nrealizations = 4'
+    (folder / "ring.toml").write_text(study)
+    for text, expected in (
+        (MODULE, "Added 8 graphs and 8 values"),
+        (MODULE.replace("A docstring", "Another") + "# a comment\n", "Nothing to compute"),
+        (MODULE.replace("= 4", "= 6 "), "another version of ring"),
+    ):
+        (folder / "mine.py").write_text(text)
+        assert expected in python("-B", "-m", "compute.run", "study", "work/ring.toml").stderr
+    assert sorted(ask("select mean from statistics where delta = 0")["mean"]) == [30, 90]
+    assert ask("from detection")["method"].unique().to_list() == ["modularity"]
+
+
+def test_warm_workers_run_the_function_as_it_is_now(run, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    for degree in (4, 6):
+        (tmp_path / "changing.py").write_text(MODULE.replace("= 4", f"= {degree}"))
+        module = importlib.reload(importlib.import_module("changing"))
+        (curve,) = run(module.ring, n=20, delta=0, realizations=4)["curve"]
+        found = queries.sql(
+            "select edges from points where curve = ?", tmp_path / "results", [curve]
+        )
+        assert found.item() == 10 * degree
+
+
+def test_the_code_follows_all_that_a_function_depends_on():
+    def code(text, **names):
+        exec(text, scope := {"__name__": "__main__", **names})
+        return UserFunction.of(scope["f"]).code
+
+    texts = [
+        "def f(x): return x + 1",
+        "def f(x): return x + 1.0",
+        "def f(x, y=1): return x + y",
+        "def f(x, y=2): return x + y",
+        "def f(x): return [g(y) for y in x]\ndef g(y): return f(y) in {'a', 'b'}",
+        "def f(x): return [g(y) for y in x]\ndef g(y): return f(y) in {'a', 'c'}",
+        "class C:\n def m(self): return 1\nc = C()\ndef f(x): return c.m()",
+        "class C:\n def m(self): return 2\nc = C()\ndef f(x): return c.m()",
+        "def make(a): return lambda x: a\nf = make(1)\nf.__name__ = 'f'",
+        "def make(a): return lambda x: a\nf = make(2)\nf.__name__ = 'f'",
+    ]
+    arrays = [code("def f(x): return table[x]", table=np.arange(n)) for n in (3, 4)]
+    assert len({*map(code, texts), *arrays}) == len(texts) + 2
+    assert [*map(code, texts)] == [code("\n\n" + text) for text in texts]
+
+
+def test_a_statistic_is_filled_in_by_replay(run, ask, tmp_path):
+    run("ppm", n=30, k=6, delta=10, measure="energy", realizations=20, seed=1)
+
+    def odd_edges(graph):
+        return graph.edges if graph.edges % 2 else None
+
+    for _ in range(2):
+        found = compute.add_statistic([cubes, odd_edges], store=tmp_path / "results", quiet=True)
+    assert len(ask("from statistic_values")) == 80
+    rows = ask("from realizations order by delta").to_dicts()
+    counts = [
+        sum(nx.triangles(nx.Graph(ingest.replay(row).adjacency)).values()) / 3 for row in rows
+    ]
+    base, point = np.reshape(counts, (2, 20))
+    error = np.sqrt((base.var(ddof=1) + point.var(ddof=1)) / 20)
+    assert found.select("mean", "difference", "difference_se").row(1) == pytest.approx(
+        (point.mean(), point.mean() - base.mean(), error)
+    )
+    assert found["undefined"].sum() == sum(row["edges"] % 2 == 0 for row in rows)
+
+
+def test_the_interval_of_a_difference_covers(empty):
+    rng = np.random.default_rng(0)
+    with queries.connect(empty.root) as connection:
+        delta = np.tile(np.repeat([0, 1], 6), 2000)
+        drawn = {
+            "curve": np.arange(24_000) // 12,
+            "delta": delta,
+            "value": rng.normal(delta, 1 + 2 * delta),
+        }
+        connection.register("drawn", pa.table(drawn))
+        connection.execute(
+            "create or replace view statistic_values as "
+            "select *, 0 as model, 0 as n, 0 as k, 0 as gamma, 0 as statistic, 0 as code from drawn"
+        )
+        text = "select avg((1 between difference_low and difference_high)::int) from statistics where delta = 1"
+        assert 0.93 < connection.execute(text).fetchone()[0] < 0.97
+
+
+@pytest.mark.parametrize("role", ["model", "statistic"])
+def test_an_exception_shows_its_traceback_and_row_and_loses_nothing(run, ask, role):
+    def fussy(graph):
+        return 1 / int(graph.edges != 14)
+
+    def model(rng, n):
+        graph = igraph.Graph.Erdos_Renyi(n, 0.3)
+        return (
+            graph
+            if role == "statistic" or rng.random() > 0.004
+            else fussy(as_graph(igraph.Graph.Ring(14)))
+        )
+
+    with pytest.raises(
+        RunError, match=r"(?s)in fussy.*ZeroDivisionError.*seed 1, realization (\d+)"
+    ) as caught:
+        run(
+            model,
+            n=12,
+            realizations=3000,
+            seed=1,
+            workers=1,
+            statistics=[fussy] * (role != "model"),
+        )
+    failed = int(str(caught.value).rpartition("realization ")[2].partition(".")[0])
+    kept = ask(f"from {'realizations' if role == 'model' else 'statistic_values'}")["realization"]
+    assert set(range(failed)) <= set(kept)
+    assert failed not in kept
+
+
+def unrepeatable(rng):
+    return nx.gnm_random_graph(20, 40, seed=np.random.default_rng())
+
+
+def ppm(rng):
+    return None
+
+
+def nothing(rng):
+    return None
+
+
+@pytest.mark.parametrize(
+    ("model", "settings", "message"),
+    [
+        (random_graph, {}, "needs a value for n"),
+        (random_graph, {"n": 9, "q": 2}, "Unknown parameter"),
+        (random_graph, {"n": 9, "measure": "precise"}, "independent edges"),
+        (random_graph, {"n": 9, "statistics": random_graph}, "must take one argument"),
+        (lambda rng: None, {}, "Define it with def"),
+        (unrepeatable, {}, "could not be replayed"),
+        (ppm, {}, "Rename your function"),
+        (nothing, {}, "did not return a graph"),
+        ("no_such_module:f", {}, "There is no module"),
+        ("math:ring", {}, "defines no ring"),
+    ],
+)
+def test_a_bad_function_makes_no_store(run, tmp_path, model, settings, message):
+    with pytest.raises((InputError, RunError), match=message):
+        run(model, **settings)
+    assert not (tmp_path / "results").exists()

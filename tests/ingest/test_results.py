@@ -1,0 +1,74 @@
+import polars as pl
+import pytest
+
+import compute
+import ingest
+import queries
+from store import InputError
+
+CSV = "k_ab,E,Lambda 2,lambda_min\n5,10.5,3,-4\n4.9,9,3,-2\n5,11.5,3,-4\n4.9,8,5,-2\n"
+GIVEN = {"columns": {"energy": "E"}, "model": "ppm", "n": 100, "k": 5}
+
+
+@pytest.fixture
+def load(tmp_path):
+    def write_and_import(content, **changes):
+        (tmp_path / "old.csv").write_text(content)
+        given = {key: value for key, value in (GIVEN | changes).items() if value is not None}
+        return ingest.import_results(tmp_path / "old.csv", tmp_path / "results", **given)
+
+    return write_and_import
+
+
+def test_imported_rows_stand_in_the_views_once(python, load, tmp_path):
+    (tmp_path / "old.csv").write_text(CSV)
+    options = "--column=energy=E", "--set=model=ppm", "--set=n=100", "--set=k=5"
+    assert "Added 4 rows" in python("-m", "ingest", "results", "old.csv", *options).stdout
+    assert load(CSV) == load("Old runs\n\n" + CSV.replace(",", ";").replace(".", ",")) == 0
+
+    def ask(text):
+        return queries.sql(text, tmp_path / "results").rows()
+
+    found = ask("select curve, delta, delta_energy, delta_energy_se from delta_energy")
+    assert found[1] == ("ppm n=100 k=5", 0.2, -2.5, pytest.approx(0.5**0.5))
+    assert ask("select lambda_2_abs from second_eigenvalue") == [(4,), (4,)]
+    assert ask("select distinct source[:7], measure from realizations") == [("import:", "imported")]
+    assert ask("select graphs from runs") == [(4,)]
+
+    settings = {"n": 100, "k": 5, "delta": 0, "measure": "energy", "realizations": 2}
+    compute.run_study("ppm", store=tmp_path / "results", quiet=True, **settings)
+    assert ask("select realizations from points where delta = 0") == [(4,)]
+
+
+def test_parquet_with_its_own_parameters(tmp_path):
+    columns = {"model": "ppm", "N": [100, 200], "k_aa": 7.1 + 0.2, "k_ab": 2.7, "energy": 1.25}
+    pl.DataFrame(columns).write_parquet(tmp_path / "old.parquet")
+    assert ingest.import_results(tmp_path / "old.parquet", tmp_path / "results") == 2
+    found = queries.sql("select n, k, delta, energy from points", tmp_path / "results")
+    assert found.rows() == [(100, 5, 4.6, 1.25), (200, 5, 4.6, 1.25)]
+
+
+def test_a_file_cannot_come_in_again_as_other_points(load):
+    load(CSV)
+    with pytest.raises(InputError, match="imported before"):
+        load(CSV, n=200)
+
+
+@pytest.mark.parametrize(
+    ("content", "changes", "message"),
+    [
+        (CSV, {"n": None}, "nothing gives n. Add --set n="),
+        (CSV, {"model": "pmm"}, "Did you mean 'ppm'"),
+        (CSV, {"columns": {"energy": "EE"}}, "Unknown column 'EE'"),
+        (CSV, {"columns": {"enrgy": "E"}}, "Did you mean 'energy'"),
+        (CSV, {"k_ab": 1}, "both a column"),
+        (CSV.replace("9,3", "nan,3"), {}, "line 3: 'nan' is no value of energy"),
+        (CSV.replace("4.9,8", "11,8"), {}, r"line 5: .*outside \[0, 1\]"),
+        (CSV[:-4], {}, "line 5: this row is short"),
+        ("k_ab,x\n1,2\n", {"columns": {}}, "--column energy=E. It has: k_ab, x"),
+    ],
+)
+def test_a_bad_file_makes_no_store(load, tmp_path, content, changes, message):
+    with pytest.raises(InputError, match=message):
+        load(content, **changes)
+    assert not (tmp_path / "results").exists()
