@@ -89,7 +89,7 @@ class Krylov:
     def count_above(self, level: float, start: Array, steps: int) -> int:
         """At least this many eigenvalues exceed `level`.
 
-        Each Ritz value has one within its residual, so intervals that do not meet hold different ones.
+        Each Ritz value has one within its residual, and disjoint intervals hold different ones.
         """
         lane = Lane(np.zeros(len(start)), start)
         run = _Run(self._matrix, self._number, [lane], self._precision, self._tolerance)
@@ -162,7 +162,8 @@ class _Run:
 
     def advance(self, history: Array) -> None:
         state = self._vectors, self.norms, self.alphas, self._along, self.spent, self.steps
-        advance(*self._matrix, *state, history, self.breakdown)
+        starts, columns, weights = self._matrix
+        advance(starts, columns, weights, *state, history, self.breakdown)
         self.steps += len(history)
         if not math.isfinite(self.norms[self.steps].sum()):
             raise np.linalg.LinAlgError("Lanczos overflowed")

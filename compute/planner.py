@@ -21,7 +21,8 @@ from store.schema import PARTITIONS, SAMPLED
 
 ESTIMATES = """
     from (from delta_energy where curve = $1) left join (
-        select delta, slope_se, realizations as slope_realizations from energy_slope where curve = $1
+        select delta, slope_se, realizations as slope_realizations
+        from energy_slope where curve = $1
     ) using (delta)
 """
 
@@ -47,7 +48,7 @@ class Planner:
         # Planned rows count as held, so that sweeps which share a point do not both compute it.
         rows = [task for sweep in self.sweeps for task in self._plan(sweep, holdings[sweep.curve])]
         values = (self._plan_values(sweep, holdings[sweep.curve]) for sweep in self.sweeps)
-        return rows + [*dict.fromkeys(itertools.chain(*values))]
+        return [*rows, *dict.fromkeys(itertools.chain(*values))]
 
     def _plan_values(self, sweep: Sweep, holdings: Holdings) -> Iterator[Task]:
         """The statistics that the sweep's points lack, for their rows of every measure and seed."""

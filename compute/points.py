@@ -93,9 +93,8 @@ def _require(settings: Settings, key: str) -> Any:
 
 def _lines(settings: Settings, model: str) -> dict[float, set[float]]:
     """The values of delta at each k."""
-    if both := "c_in" in settings and "c_out" in settings:
-        if "k" in settings:
-            raise InputError("c_in and c_out together fix k, their sum. Give two of the three.")
+    if (both := "c_in" in settings and "c_out" in settings) and "k" in settings:
+        raise InputError("c_in and c_out together fix k, their sum. Give two of the three.")
     values.require_one_of([axis for axis in AXES if not (both and axis == "c_out")], settings)
     axis, first = next((key for key in AXES if key in settings), "delta"), "c_out" if both else "k"
     firsts, steps = (values.numbers(key, _require(settings, key)) for key in (first, axis))

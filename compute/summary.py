@@ -94,7 +94,7 @@ def _energy_columns(energy: Energy) -> Row:
 
 
 def with_groups(row: Row, graph: Graph, many: bool, keep_nodes: bool) -> Row:
-    """Finish a row: look for its groups if there are `many`, which is over two, and keep its nodes."""
+    """Finish a row: with `many`, seek more than two groups too; and perhaps keep its nodes."""
     vector = row.pop(VECTOR, None)
     found = by_modularity(graph) if many and len(graph.groups) > 2 else None
     if found is not None:

@@ -115,5 +115,6 @@ def _require_reachable(sweep: Sweep) -> None:
         cause = f"the estimated energies of graphs above n = {exact_nodes(point)}"
     if sweep.amount < least:
         raise InputError(
-            f"target_se = {sweep.amount:g} cannot be reached with {cause}. Use more than {least:.2g}."
+            f"target_se = {sweep.amount:g} cannot be reached with {cause}. "
+            f"Use more than {least:.2g}."
         )

@@ -97,7 +97,7 @@ class Graph:
 
 
 def distinct_pairs(one: NDArray[Any], two: NDArray[Any]) -> NDArray[np.int32]:
-    """The pairs that some arc joins, in order and with the larger node first. Loops are left out."""
+    """The pairs that some arc joins, in order and with the larger node first. No loops."""
     keys = np.maximum(one, two).astype(np.int64) << 32 | np.minimum(one, two)
     keys = keys[one != two]
     keys.sort()

@@ -102,7 +102,8 @@ def _find_columns(table: Table, columns: dict[str, str]) -> tuple[Table, dict[st
     if not places.keys() & VALUES or top + 1 == len(table.cells):
         raise InputError(
             f"{table.path} has no rows of {', '.join(VALUES[:4])} or the like. Say which of its "
-            f"columns is which, as in --column energy=E. It has: {', '.join(filter(None, heading))}."
+            f"columns is which, as in --column energy=E. "
+            f"It has: {', '.join(filter(None, heading))}."
         )
     body, width = table[top + 1 :], max(at for at, cell in enumerate(heading) if cell) + 1
     if body.cells.width > width and (longer := body.column(width).is_not_null()).any():
@@ -174,7 +175,8 @@ def _point(given: dict[str, Any]) -> Model:
     if missing := [key for key in needed if key not in given and key not in value]:
         example = "ppm" if missing[0] == "model" else "VALUE"
         raise InputError(
-            f"nothing gives {missing[0]}. Add --set {missing[0]}={example}, or --column {missing[0]}=NAME."
+            f"nothing gives {missing[0]}. Add --set {missing[0]}={example}, "
+            f"or --column {missing[0]}=NAME."
         )
     if name not in MODELS:
         raise unknown("model", name, MODELS)

@@ -1,4 +1,4 @@
-"""A text table as people save it: any usual separator and line end, with comments and empty rows."""
+"""A text table as people save it: with any usual separator, comments and empty rows."""
 
 import codecs
 import csv
@@ -35,7 +35,7 @@ def read_bytes(path: Path) -> bytes:
 
 @dataclass(frozen=True)
 class Table:
-    """`cells` holds trimmed text, NULL where empty, and each row's `lines` entry says where it is."""
+    """`cells` holds trimmed text, NULL where empty, and `lines` says where each row stands."""
 
     path: Path
     cells: pl.DataFrame

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _READS_CATALOG = re.compile(r"\b(show|pragma|describe|information_schema|duckdb_\w+)\b", re.I)
 _OF_THE_QUERY = duckdb.ParserException, duckdb.CatalogException, duckdb.OutOfMemoryException
+_OF_ITS_VALUES = duckdb.BinderException, duckdb.ConversionException, duckdb.OutOfRangeException
 
 
 def connect(store: StorePath = DEFAULT_PATH) -> duckdb.DuckDBPyConnection:
@@ -70,11 +71,7 @@ def _explained(store: Store) -> Iterator[None]:
             from store.verify import require_sound  # it loads pyarrow
 
             # DuckDB does not always say which file it could not read.
-            require_sound(store, thorough=False)
-            if re.search(
-                r"parquet|thrift|TProtocol|zstd|page|decod|buffer|UTF|INTERNAL", message, re.I
-            ):
-                require_sound(store)
+            require_sound(store, thorough=not isinstance(error, _OF_ITS_VALUES))
         raise InputError(message) from None
 
 

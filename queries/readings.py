@@ -124,6 +124,6 @@ def _groups(row: Row) -> str:
         )
     if row["ds_correlation"] is not None:
         said.append(
-            f"Within the groups, the eigenvector's correlation with Δs is {row['ds_correlation']:.2f}."
+            f"Within the groups, the eigenvector and Δs correlate at {row['ds_correlation']:.2f}."
         )
     return " ".join(said)

@@ -26,7 +26,7 @@ def main(
     ] = "",
     store: Annotated[str, typer.Option(help="The store's folder.", metavar="DIR")] = DEFAULT_PATH,
 ) -> None:
-    """Draw the store's results as one HTML file that works offline, or a chart as SVG, PDF or PNG."""
+    """Draw the store's results as one offline HTML file, or a chart as SVG, PDF or PNG."""
     with exit_with_message():
         if chart is not None:
             figure(chart, out, store, zoom, panels)

@@ -3,6 +3,8 @@
 import inspect
 import json
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -42,14 +44,25 @@ def page(store: StorePath = DEFAULT_PATH) -> str:
         loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    with ThreadPoolExecutor(2) as threads:  # DuckDB plans a query on one core
+        sentences, curves = (
+            threads.submit(opening, store),
+            threads.submit(queries.sql, CURVES, store),
+        )
+        sections = [_section(chart, store) for chart in CHARTS.values()]
     return environment.get_template("page.html.jinja").render(
-        opening=opening(store),
-        curves=queries.sql(CURVES, store).to_dicts(),
-        sections=[_section(chart, store) for chart in CHARTS.values()],
+        opening=sentences.result(),
+        curves=curves.result().to_dicts(),
+        sections=sections,
         readings=[*map(queries.reading, queries.sql("from networks", store).to_dicts())],
-        # The bundle must be for the Vega-Lite release that Altair writes for.
-        bundle=vl_convert.javascript_bundle(None, alt.SCHEMA_VERSION.rpartition(".")[0]),  # type: ignore[arg-type]
+        bundle=_bundle(),
     )
+
+
+@cache
+def _bundle() -> str:
+    """Vega's scripts, for the Vega-Lite release that Altair writes for."""
+    return vl_convert.javascript_bundle(None, alt.SCHEMA_VERSION.rpartition(".")[0])  # type: ignore[arg-type]
 
 
 def _section(chart: Callable[[StorePath], alt.FacetChart], store: StorePath) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""What a store shows, in sentences. Each is one query of the views, and is left out if that is empty."""
+"""What a store shows, in sentences. Each is a query, and is left out if that gives no row."""
 
 from string import Formatter
 from typing import Any
@@ -9,7 +9,8 @@ from reports.panels import MODELS
 
 SENTENCES = {
     "The store holds {graphs:graph}, at {points:point} on {curves:curve}.": f"""
-        select sum(realizations)::bigint as graphs, count(*) as points, count(distinct curve) as curves
+        select
+            sum(realizations)::bigint as graphs, count(*) as points, count(distinct curve) as curves
         from points where {MODELS} having points > 0
     """,
     "Below the threshold, ΔE is more than four standard errors from zero on {moved} of "
@@ -17,14 +18,17 @@ SENTENCES = {
     "threshold is {threshold:.1f}.": """
         with below as (
             select *, abs(delta_energy) / delta_energy_se as z from delta_energy
-            where delta != 0 and abs(delta) < threshold and delta_energy_se > 0 and realizations >= 10
+            where delta != 0 and abs(delta) < threshold
+                and delta_energy_se > 0 and realizations >= 10
         )
         select
-            count(distinct curve) filter (z > 4) over () as moved, count(distinct curve) over () as curves,
+            count(distinct curve) filter (z > 4) over () as moved,
+            count(distinct curve) over () as curves,
             curve, delta, threshold, delta_energy as value, delta_energy_se as se
         from below order by z desc limit 1
     """,
-    "The smooth theory is nearer the measured ΔE than the paper's on {nearer} of {curves:curve}.": """
+    "The smooth theory is nearer the measured ΔE than the paper's "
+    "on {nearer} of {curves:curve}.": """
         with misfits as (
             select sum(residual ^ 2 * if(theory = 'smooth', 1, -1)) as excess from theory_residuals
             where quantity = 'delta_energy' and delta != 0 and observed_se < 0.1 group by curve
@@ -43,7 +47,9 @@ SENTENCES = {
         where signal = 'lambda_2_abs' and verdict = 'threshold' having most is not null
     """,
     "A null model is rejected for {beyond} of {tested:real network}.": """
-        select count(distinct id) as tested, count(distinct id) filter (verdict not like 'no %') as beyond
+        select
+            count(distinct id) as tested,
+            count(distinct id) filter (verdict not like 'no %') as beyond
         from networks where verdict != 'too few nulls' having tested > 0
     """,
 }

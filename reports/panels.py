@@ -9,14 +9,15 @@ import altair as alt
 import queries
 from queries import StorePath
 
-# Okabe and Ito's palette, which survives colour blindness. Shapes repeat it for print.
+# Okabe and Ito's palette, which survives colour blindness. Shapes tell sizes apart in print too.
 PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"]
 SHAPES = ["circle", "square", "triangle-up", "diamond", "triangle-down", "cross", "triangle-left"]
 INK = "#444444"
 DASHES: dict[str, list[float]] = {"paper": [6, 4], "smooth": [1, 0], "−Δλ₂": [1.5, 2.5]}
 ZOOM = 1.6  # thresholds, out to which the zoom reaches
 
-PANEL = """replace(regexp_replace(curve, ' n=\\d+', ''), ' ', ', ').replace('=', ' = ') as panel,
+PANEL = """replace(regexp_replace(curve, ' n=\\d+', ''), ' ', ', ')
+        .replace('gamma=', 'γ=').replace('=', ' = ') as panel,
     dense_rank() over (order by model != 'ppm', model, k, gamma, panel) as place"""
 MODELS = "model not in ('network', 'null')"
 
@@ -81,7 +82,9 @@ measured as materialized (
     where value is not null and {MODELS}
 ),
 spans as (
-    select panel, place, model, k, min(threshold) as threshold, min(delta) as first, max(delta) as last
+    select
+        panel, place, model, k,
+        min(threshold) as threshold, min(delta) as first, max(delta) as last
     from measured group by all
 ),
 grid as (select *, first + (last - first) * (unnest(range(101)) / 100) ^ 1.5 as delta from spans)
@@ -109,7 +112,9 @@ def threshold_lines() -> alt.Chart:
 
 def theory_dashes(names: list[str]) -> alt.StrokeDash:
     scale = alt.Scale(domain=names, range=[DASHES[name] for name in names])
-    legend = alt.Legend(title="Lines", symbolStrokeColor=INK, symbolType="stroke", symbolSize=500)
+    legend = alt.Legend(
+        title="Lines", orient="bottom", symbolStrokeColor=INK, symbolType="stroke", symbolSize=500
+    )
     return alt.StrokeDash("theory:N", scale=scale, legend=legend)
 
 
@@ -145,32 +150,29 @@ def against_delta(
     )
 
 
-def facets(
-    data: Rows, *layers: Any, columns: int = 2, height: Any = None, sized: bool = True
-) -> alt.FacetChart:
-    """Where the rows know their threshold, the chart gets a switch to zoom on it.
-
-    If it is `sized`, its colours stand for n, and each panel has a legend of its own.
-    """
+def facets(data: Rows, *layers: Any, columns: int = 2, height: Any = None) -> alt.FacetChart:
+    """Where the rows know their threshold, the chart gets a switch to zoom on it."""
     header = alt.Header(labelFontSize=14, labelFontWeight="bold", labelPadding=4, labelLimit=420)
     panel = alt.Facet(
         "panel:N", title=None, header=header, sort=alt.EncodingSortField("place", "min")
     )
-    own: dict[str, Any] = dict.fromkeys(("x", "y", *("color", "shape") * sized), "independent")
-    # Inline values are free of Altair's limit of 5,000 rows.
-    layered = alt.layer(*layers, data=alt.InlineData(values=data.values))
+    layered = alt.layer(*layers, data=alt.NamedData("rows"))
     chart: alt.FacetChart = (
         layered.properties(
             width=min(840 // columns - 50, 600), height=height or 480 // max(columns, 2)
         )
         .facet(panel, columns=columns, spacing=24)
-        .resolve_scale(**own)
+        .resolve_scale(x="independent", y="independent", yOffset="independent")
         .properties(usermeta={"sql": data.sql})
         .configure_axis(
             gridColor="#eeeeee", labelFontSize=11, titleFontSize=13, titleFontWeight=400
         )
         .configure_legend(
-            orient="top", labelFontSize=11, titleFontSize=12, titleOrient="left", offset=6
+            orient="top",
+            labelFontSize=11,
+            titleFontSize=12,
+            titleOrient="left",
+            offset=6,
         )
         .configure_view(stroke=None)
     )
@@ -178,4 +180,6 @@ def facets(
         switch = alt.binding_checkbox(name="Zoom on the threshold ")
         near = f"!zoom || !datum.threshold || abs(datum.delta) <= {ZOOM} * datum.threshold"
         chart = chart.add_params(alt.param("zoom", False, switch)).transform_filter(near)
+    # Added last and by name, the rows escape Altair's copies, its checks and its limit of 5,000.
+    chart.datasets = {"rows": data.values}
     return chart

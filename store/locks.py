@@ -67,7 +67,7 @@ def alone(store: Store, patience: float) -> Iterator[None]:
 
 
 def replace(store: Store, old: list[Path], staged: Path) -> None:
-    """Swap files of one folder for a staged one, while `alone`. If cut off, it is finished later."""
+    """Swap files of one folder for a staged one, while `alone`. A journal survives a kill."""
     new = store.new_file(old[0].parent)
     waiting = store.scratch / new.stem  # under a name that `staging` will not clear away
     store.publish(staged, waiting)

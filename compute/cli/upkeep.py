@@ -18,13 +18,14 @@ from compute.cli.options import (
 from store import DEFAULT_PATH
 from store.errors import RunError
 
-# The same seed picks the same rows. Curves take turns, so that a large one does not fill the sample.
+# The same seed picks the same rows. Curves take turns, so a large one does not fill the sample.
 SAMPLE = """
     with picked as (
         select curve, unnest(keys) as key, generate_subscripts(keys, 1) as turn
         from (
-            select curve, min_by((delta, measure, seed, realization), hash(delta, measure, seed, realization, $2), $1) as keys
-            from realizations where source = 'sampled' group by curve
+            select curve, min_by(key, hash(key, $2), $1) as keys
+            from (select *, (delta, measure, seed, realization) as key from realizations)
+            where source = 'sampled' group by curve
         )
         order by turn, hash(curve, $2) limit $1
     )

@@ -20,7 +20,7 @@ class Pattern(NamedTuple):
 
 
 def lay_out(matrix: csr_array, precision: str) -> tuple[Array, Pattern]:
-    """Each node's new number, and the matrix. Weights are left out, or narrowed, if that is exact."""
+    """Each node's new number, and the matrix. Weights are dropped or narrowed where exact."""
     weighted, narrow = _weight_kinds(matrix.data)
     weights = np.empty(matrix.nnz * weighted, "float32" if narrow else precision)
     given = matrix.data if weighted else None

@@ -34,7 +34,7 @@ def run_bundle(bundle: Bundle, run: str, backend: str) -> tuple[bytes, RunError 
     if fits(bundle[0], math.inf) and (name := resolve(backend)) != "cpu":
         tables.append(pipeline(name).run(bundle, run))
     else:
-        for task in itertools.takewhile(lambda _: failure is None, bundle):
+        for task in bundle:
             rows = []
             try:
                 for realization in task.realizations:
@@ -42,6 +42,8 @@ def run_bundle(bundle: Bundle, run: str, backend: str) -> tuple[bytes, RunError 
             except RunError as error:
                 failure = error
             tables.append(table(task, run, rows))
+            if failure:
+                break
     batches = pa.concat_tables(tables).combine_chunks().to_batches()
     return batches[0].serialize().to_pybytes() if batches else b"", failure
 

@@ -42,7 +42,7 @@ def read_network(
 ) -> Network:
     """The file's graph, with its nodes' `.names`, and `.notes` on what the convention did to it.
 
-    `labels` is a node attribute, a file of names and labels, `FILE:COLUMN`, or a mapping from names.
+    `labels` is a node attribute, a file of names and labels, `FILE:COLUMN`, or a mapping.
     `header` says whether an edge list's first row names its columns, where that is not clear.
     """
     path = Path(path).expanduser()

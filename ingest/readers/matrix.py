@@ -38,7 +38,7 @@ def read_matrix_market(path: Path, data: bytes) -> Arcs:
     # Network Repository's banners have one % too few, and SciPy wants whole lines.
     text = re.sub(rb"\A\W*MatrixMarket", b"%%MatrixMarket", data, flags=re.I).rstrip() + b"\n"
     try:
-        matrix = scipy.io.mmread(io.BytesIO(text), spmatrix=False)
+        matrix: Any = scipy.io.mmread(io.BytesIO(text), spmatrix=False)
     except (ValueError, OverflowError, MemoryError) as error:
         raise InputError(
             f"{path} is not valid Matrix Market: {error} Mend it, or fetch it again."

@@ -1,27 +1,31 @@
 -- One row a point and control set: the sums of products that a regression needs.
--- The variables are x00 = 1, the controls x01 to x24 (zero where a set is shorter), the energy and
--- the slope. Their names sort in that order, so each row of the matrix starts at its diagonal.
-with variables as (
+-- The variables are x00 = 1, the controls x01 to x24, the energy and the slope. Their names sort in
+-- that order, so each row of the matrix starts at its diagonal. Those that a set lacks stay NULL
+-- until the end: the union makes them constant, which DuckDB sums at almost no cost.
+with graphs as not materialized (
     select
         curve, model, n, k, gamma, delta, control_set,
         inside_share, kesten_stigum, edges, energy_bias, energy_slope, slope_bias,
         1::double as x00,
-        ifnull(controls[1], 0) as x01, ifnull(controls[2], 0) as x02,
-        ifnull(controls[3], 0) as x03, ifnull(controls[4], 0) as x04,
-        ifnull(controls[5], 0) as x05, ifnull(controls[6], 0) as x06,
-        ifnull(controls[7], 0) as x07, ifnull(controls[8], 0) as x08,
-        ifnull(controls[9], 0) as x09, ifnull(controls[10], 0) as x10,
-        ifnull(controls[11], 0) as x11, ifnull(controls[12], 0) as x12,
-        ifnull(controls[13], 0) as x13, ifnull(controls[14], 0) as x14,
-        ifnull(controls[15], 0) as x15, ifnull(controls[16], 0) as x16,
-        ifnull(controls[17], 0) as x17, ifnull(controls[18], 0) as x18,
-        ifnull(controls[19], 0) as x19, ifnull(controls[20], 0) as x20,
-        ifnull(controls[21], 0) as x21, ifnull(controls[22], 0) as x22,
-        ifnull(controls[23], 0) as x23, ifnull(controls[24], 0) as x24,
+        controls[1] as x01, controls[2] as x02, controls[3] as x03, controls[4] as x04,
+        controls[5] as x05, controls[6] as x06, controls[7] as x07, controls[8] as x08,
+        controls[9] as x09, controls[10] as x10, controls[11] as x11, controls[12] as x12,
+        controls[13] as x13, controls[14] as x14, controls[15] as x15, controls[16] as x16,
+        controls[17] as x17, controls[18] as x18, controls[19] as x19, controls[20] as x20,
+        controls[21] as x21, controls[22] as x22, controls[23] as x23, controls[24] as x24,
         energy as y1,
-        ifnull(energy_slope, 0) as y2
+        energy_slope as y2
     from realizations
     where energy is not null
+),
+
+variables as (
+    from graphs where control_set != 'degree-v1'
+    union all by name
+    select columns(lambda c: c not between 'x13' and 'x24' and c != 'y2')
+    from graphs where control_set = 'degree-v1'
+    union all by name
+    select columns(lambda c: c not between 'x01' and 'x24') from graphs where control_set is null
 ),
 
 sums as (
@@ -34,9 +38,9 @@ sums as (
         avg(y1) as plain,
         var_pop(y1) as plain_spread,
         ifnull(var_samp(edges), 0) as edge_count_variance,
-        avg(ifnull(energy_bias, 0)) as energy_bias,
-        avg(ifnull(slope_bias, 0)) as slope_bias,
-        [unpack(sum(x00 * columns(lambda c: c >= 'x00')))] as row_x00,
+        ifnull(sum(energy_bias), 0) / count(*) as energy_bias,
+        ifnull(sum(slope_bias), 0) / count(*) as slope_bias,
+        [unpack(sum(columns(lambda c: c >= 'x00')))] as row_x00,
         [unpack(sum(x01 * columns(lambda c: c >= 'x01')))] as row_x01,
         [unpack(sum(x02 * columns(lambda c: c >= 'x02')))] as row_x02,
         [unpack(sum(x03 * columns(lambda c: c >= 'x03')))] as row_x03,
@@ -67,4 +71,9 @@ sums as (
     group by curve, model, n, k, gamma, delta, control_set
 )
 
-select columns(lambda c: c not like 'row_%'), [unpack(columns('^row_'))] as moments from sums
+select
+    columns(lambda c: c not like 'row_%'),
+    list_transform(
+        [unpack(columns('^row_'))], lambda r: list_transform(r, lambda x: ifnull(x, 0))
+    ) as moments
+from sums

@@ -27,7 +27,7 @@ def delta_energy(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
     ΔE is the mean energy less that of graphs with no communities, with 95% intervals that are often
     thinner than the points. The vertical line is the detectability threshold. The paper's theory is
     flat up to it; the smooth theory also counts how the bulk of the spectrum responds. Where the
-    store has graphs of 10⁴ nodes or more, −Δλ₂ is the fall of −|λ₂| on the largest.
+    store has graphs of 10⁴ nodes or more, −Δλ₂ is −(|λ₂| − |λ₂| at δ = 0) on the largest.
 
     python -m compute.run study energy-fig3
     """

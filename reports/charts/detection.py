@@ -21,7 +21,9 @@ def detection(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
     """
     points = layer("measured").encode(X, alt.Y("value:Q", title="Overlap"), SIZE)
     dashes = alt.Scale(domain=["modularity", "Bethe Hessian"], range=[[1, 0], [6, 4]])
-    legend = alt.Legend(title="Method", symbolType="stroke", symbolStrokeColor="black")
+    legend = alt.Legend(
+        title="Method", orient="bottom", symbolType="stroke", symbolStrokeColor="black"
+    )
     tooltip = ["n:Q", "delta:Q", "method:N", alt.Tooltip("value:Q", title="overlap", format=".3f")]
     return facets(
         measured_and_theory(MEASURED, {}, store),

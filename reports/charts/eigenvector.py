@@ -5,7 +5,9 @@ from reports.panels import MODELS, PALETTE, PANEL, facets, rows
 
 # For each panel: the largest n, four values of delta, one graph each, and 250 of its nodes.
 DATA = f"""
-    with first_group as (select *, {PANEL} from nodes where label = '0' and model != 'regular' and {MODELS}),
+    with first_group as (
+        select *, {PANEL} from nodes where label = '0' and model != 'regular' and {MODELS}
+    ),
     graphs as (
         select distinct on (panel, delta) panel, curve, delta, measure, seed
         from first_group
@@ -21,7 +23,7 @@ DATA = f"""
     select panel, place, delta, strength, ds, round(entry, 5) as entry
     from first_group join shown using (panel, curve, delta, measure, seed)
     where strength is not null
-    qualify row_number() over (partition by panel, delta order by node) <= 250
+    qualify row_number() over (partition by panel, delta order by hash(node)) <= 250
     order by place, delta desc, node
 """
 
@@ -42,9 +44,8 @@ def eigenvector(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
             alt.X("ds:Q", title="Δs"),
             alt.Y("entry:Q", title="Entry of v"),
             alt.Color("strength:N", title="Communities", scale=scale),
-            alt.Shape("strength:N", title="Communities", sort=scale.domain),
+            alt.Shape("strength:N", title="Communities", scale=alt.Scale(domain=scale.domain)),
             tooltip=["delta:Q", "ds:Q", "entry:Q"],
         ),
         columns=3,
-        sized=False,
     )

@@ -39,5 +39,4 @@ def networks(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
         scores.mark_rule(color=INK).encode(alt.X2(datum=0)),
         scores.mark_circle(size=70, opacity=1, color=PALETTE[0]).encode(tooltip=tooltip),
         height=100,
-        sized=False,
     )

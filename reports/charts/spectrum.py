@@ -65,5 +65,4 @@ def spectrum(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
         .mark_point(shape="triangle-down", filled=True, size=90, opacity=1, yOffset=-6)
         .encode(x, alt.Y(datum=0), colours, tooltip=alt.Tooltip("eigenvalue:Q", format=".4~f")),
         columns=3,
-        sized=False,
     )

@@ -5,8 +5,8 @@ from reports.panels import against_delta, measured_and_theory
 
 MEASURED = """
     select
-        curve, model, n, k, gamma, delta,
-        difference as value, difference_se as se, difference_low as low, difference_high as high, mean,
+        curve, model, n, k, gamma, delta, mean,
+        difference as value, difference_se as se, difference_low as low, difference_high as high,
         -- The code is shown only to tell two versions of a function apart.
         statistic || if(count(distinct code) over (partition by statistic) > 1, ' ' || code[:6], '')
             as statistic

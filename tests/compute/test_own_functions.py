@@ -73,8 +73,8 @@ def test_a_model_gets_resuming_replay_and_views(run, ask, tmp_path):
 
 def test_a_study_file_names_its_functions_and_a_change_stays_apart(python, ask, tmp_path):
     (folder := tmp_path / "work").mkdir()
-    study = 'model = "mine:ring"\nstatistics = ["mine:triangles"]\nn = 30\ndelta = 0.5\nrealizations = 4'
-    (folder / "ring.toml").write_text(study)
+    study = 'model = "mine:ring"\nstatistics = ["mine:triangles"]'
+    (folder / "ring.toml").write_text(study + "\nn = 30\ndelta = 0.5\nrealizations = 4")
     for text, expected in (
         (MODULE, "Added 8 graphs and 8 values"),
         (MODULE.replace("A docstring", "Another") + "# a comment\n", "Nothing to compute"),
@@ -156,7 +156,10 @@ def test_the_interval_of_a_difference_covers(empty):
             "create or replace view statistic_values as "
             "select *, 0 as model, 0 as n, 0 as k, 0 as gamma, 0 as statistic, 0 as code from drawn"
         )
-        text = "select avg((1 between difference_low and difference_high)::int) from statistics where delta = 1"
+        text = """
+            select avg((1 between difference_low and difference_high)::int)
+            from statistics where delta = 1
+        """
         assert 0.93 < connection.execute(text).fetchone()[0] < 0.97
 
 

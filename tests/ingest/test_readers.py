@@ -16,7 +16,14 @@ from store import InputError
 EDGES = {("ann", "bob"): 1.5, ("bob", "cy"): 2, ("ann", "cy"): 3, ("cy", "di"): 1, ("di", "ed"): 4}
 CSV = "source,target,weight\n" + "".join(f"{i},{j},{w}\n" for (i, j), w in EDGES.items())
 BARE = CSV.partition("\n")[2]
-MATRIX = ",ann,bob,cy,di,ed\nann,0,1.5,3,0,0\nbob,1.5,0,2,0,0\ncy,3,2,0,1,0\ndi,0,0,1,0,4\ned,0,0,0,4,0\n"
+MATRIX = """\
+,ann,bob,cy,di,ed
+ann,0,1.5,3,0,0
+bob,1.5,0,2,0,0
+cy,3,2,0,1,0
+di,0,0,1,0,4
+ed,0,0,0,4,0
+"""
 GRAPH = nx.Graph([(*pair, {"weight": float(weight)}) for pair, weight in EDGES.items()])
 nx.set_node_attributes(GRAPH, dict(zip(GRAPH, [0, 0, 0, 1, 1], strict=True)), "side")
 WEIGHTS = nx.to_numpy_array(GRAPH)

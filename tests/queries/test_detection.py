@@ -32,7 +32,7 @@ def test_the_truncated_zeta_ratio(empty, gamma):
 
 
 def test_each_models_threshold(empty):
-    text = "select model_threshold(unnest(['ppm', 'regular', 'powerlaw']), 64)"
+    text = "select curve_threshold(unnest(['ppm', 'regular', 'powerlaw']), 64, null)"
     assert queries.sql(text, empty.root).to_series().to_list() == [16, 32, None]
 
 

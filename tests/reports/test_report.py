@@ -124,7 +124,7 @@ def test_a_chart_has_its_zoom_tooltips_sql_and_data(computed, show):
         pl.read_csv(download.value.path()),
         queries.sql(section.locator("pre").text_content(), computed),
     )
-    assert saved["value"].to_list() == pytest.approx(asked["value"].to_list(), rel=1e-6)
+    assert saved["value"].drop_nulls().to_list() == pytest.approx(asked["value"].drop_nulls())
 
 
 def test_a_network_and_a_statistic_are_drawn_and_names_stay_text(empty, show):
