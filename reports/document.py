@@ -16,7 +16,7 @@ import queries
 from queries import DEFAULT_PATH, InputError, StorePath
 from reports.charts import CHARTS
 from reports.opening import opening
-from reports.panels import MODELS
+from reports.panels import MODELS, sizes_in
 
 FIGURES = (".svg", ".pdf", ".png")
 
@@ -92,8 +92,10 @@ def figure(
     if not spec["datasets"][key]:
         titles = "; ".join(dict.fromkeys(row["panel"] for row in rows))
         raise InputError(f"No panel's title contains {panels!r}. They are: {titles}.")
-    for parameter in spec.get("params", []):
-        parameter["value"] = zoom
+    for parameter in spec["params"]:
+        parameter["value"] = (
+            zoom if parameter["name"] == "zoom" else sizes_in(spec["datasets"][key])
+        )
     options = {"scale": 2} if ending == ".png" else {}
     image = getattr(vl_convert, f"vegalite_to_{ending[1:]}")(json.dumps(spec), **options)
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -24,8 +24,9 @@ MODELS = "model not in ('network', 'null')"
 STRENGTH = "Community strength δ"
 X = alt.X("delta:Q", title=STRENGTH, scale=alt.Scale(nice=False))
 _SIZES = alt.Legend(symbolOpacity=1, labelExpr="isValid(datum.value) ? datum.label : 'any'")
-SIZE = alt.Color("n:N", title="n", scale=alt.Scale(range=PALETTE), legend=_SIZES)
-SHAPE = alt.Shape("n:N", title="n", scale=alt.Scale(range=SHAPES), legend=_SIZES)
+_NODES = alt.ExprRef("sizes")  # with one domain, the two legends become one
+SIZE = alt.Color("n:N", title="n", scale=alt.Scale(domain=_NODES, range=PALETTE), legend=_SIZES)
+SHAPE = alt.Shape("n:N", title="n", scale=alt.Scale(domain=_NODES, range=SHAPES), legend=_SIZES)
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,12 @@ def rows(text: str, store: StorePath) -> Rows:
         for row in queries.sql(text, store).to_dicts()
     ]
     return Rows(textwrap.dedent(text).strip(), values)
+
+
+def sizes_in(values: list[dict[str, Any]]) -> list[int | None]:
+    """The values of n. A user's model may have none."""
+    sizes = {row.get("n") for row in values if row.get("layer", "measured") == "measured"}
+    return sorted(sizes, key=lambda n: n or 0)
 
 
 def mean_of(column: str, view: str) -> str:
@@ -176,6 +183,7 @@ def facets(data: Rows, *layers: Any, columns: int = 2, height: Any = None) -> al
         )
         .configure_view(stroke=None)
     )
+    chart = chart.add_params(alt.param("sizes", sizes_in(data.values)))
     if any("threshold" in row for row in data.values):
         switch = alt.binding_checkbox(name="Zoom on the threshold ")
         near = f"!zoom || !datum.threshold || abs(datum.delta) <= {ZOOM} * datum.threshold"

@@ -5,10 +5,13 @@ import shlex
 import shutil
 from pathlib import Path
 
+import networkx as nx
 import pytest
 
 import queries
-from queries import catalog
+from queries import catalog, glossary
+from store import Store
+from store.merge import merge
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -26,29 +29,48 @@ def results(computed, tmp_path):
 
 
 @pytest.mark.parametrize("code", blocks("python"), ids=lambda code: code.partition("\n")[0])
-def test_python_examples(python, results, code):
+def test_python_examples(python, results, tmp_path, code):
+    nx.write_gml(nx.karate_club_graph(), tmp_path / "karate.gml")
     assert python("-c", code).stdout
 
 
-def test_sql_examples(computed):
-    assert all(len(queries.sql(text, computed)) for text in blocks("sql"))
+def test_sql_examples(results):
+    merge(Store.open(results), [Store.open(ROOT / "tests/store/version-1")])
+    with queries.connect(results) as connection:
+        assert [text for text in blocks("sql") if not connection.sql(text).fetchall()] == []
 
 
 def test_shell_examples(python, results, tmp_path):
     (tmp_path / "my-study.toml").write_text(blocks("toml")[0], encoding="utf-8")
+    (tmp_path / "mine.py").write_text(next(code for code in blocks("python") if "def ring" in code))
+    (tmp_path / "old.csv").write_text("k_ab,E\n5,2000\n")
+    (tmp_path / "question.sql").write_text("from points")
+    nx.write_gml(nx.karate_club_graph(), tmp_path / "karate.gml")
     lines = [line for block in blocks("sh") for line in block.splitlines()]
     commands = [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("python")]
     assert len(commands) > 5
-    for arguments in commands:
-        python(*arguments, *["--dry-run"] * ("compute.run" in arguments))
+    for arguments in dict.fromkeys(map(tuple, commands)):
+        python(
+            *arguments, *["--dry-run"] * ("compute.run" in arguments and "audit" not in arguments)
+        )
 
 
-def test_every_column_is_documented(computed):
-    text = "".join((ROOT / "docs" / name).read_text("utf-8") for name in ("views.md", "store.md"))
-    for view in catalog.descriptions():
-        columns = queries.sql(f"from {view} limit 0", computed).columns
-        named = {view, *(column.removesuffix("_se") for column in columns)} - {"baseline"}
-        assert {name for name in named if f"`{name}`" not in text} == set()
+def test_every_column_is_explained(computed):
+    def explained(view):
+        return {name for names in glossary.meanings()[view] for name in names.split(", ")}
+
+    with queries.connect(computed) as connection:
+        for view in catalog.descriptions():
+            columns = set(connection.sql(f"from {view}").columns)
+            known = explained(view) | explained(glossary.SHARED)
+            stems = {re.sub(r"(_null)?(_se|_z|_p)?$", "", name) for name in columns - known}
+            assert stems <= known, view
+            assert {name for name in explained(view) if not name.startswith("X")} <= columns
+    assert (
+        (ROOT / "docs/columns.md")
+        .read_text("utf-8")
+        .endswith(glossary.describe(markdown=True) + "\n")
+    )
 
 
 def test_links_lead_somewhere():
