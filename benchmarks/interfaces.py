@@ -43,8 +43,14 @@ for _ in range(100):
 IMPORT = (
     "import pandas, sys; pandas.read_csv(sys.argv[1]).drop_duplicates().to_parquet(sys.argv[2])"
 )
-BARE = "import duckdb, sys; c = duckdb.connect(); c.execute(open(sys.argv[1]).read()); c.sql('from delta_energy').show()"
-EVERY_ROW = "import pandas, sys; pandas.read_parquet(sys.argv[1]).groupby(['curve', 'delta']).energy.agg(['mean', 'sem'])"
+BARE = """
+import duckdb, sys
+duckdb.execute(open(sys.argv[1]).read()).sql("from delta_energy").show()
+"""
+EVERY_ROW = """
+import pandas, sys
+pandas.read_parquet(sys.argv[1]).groupby(["curve", "delta"]).energy.agg(["mean", "sem"])
+"""
 
 
 def command(name: str, ours: list[object], peer: str, theirs: list[object]) -> None:

@@ -1,6 +1,6 @@
 """The store at the paper's scale: writing, and `delta_energy` beside a lazy polars script.
 
-The rows are synthetic: real rows of the measure `energy`, with fresh noise in every measured number.
+The rows are synthetic: real rows of the measure `energy`, with noise in each measured number.
 """
 
 import tempfile
@@ -24,7 +24,8 @@ POLARS = """
 import itertools, sys, polars as pl
 x = [pl.lit(1.0), *(pl.col("controls").list.get(i) for i in range(12)), pl.col("energy")]
 rows = pl.scan_parquet(sys.argv[1] + "/realizations/*/*.parquet").select(
-    "curve", "delta", "control_set", "edges", "energy_bias", *(v.alias(f"x{i}") for i, v in enumerate(x))
+    "curve", "delta", "control_set", "edges", "energy_bias",
+    *(v.alias(f"x{i}") for i, v in enumerate(x))
 )
 pairs = itertools.combinations_with_replacement(range(len(x)), 2)
 sums = [(pl.col(f"x{i}") * pl.col(f"x{j}")).sum().alias(f"{i} {j}") for i, j in pairs]
@@ -118,7 +119,7 @@ def main(rows: int = 10**8, folder: Path | None = None) -> None:
         )
         plan = timing.best(lambda: Ledger(store).holdings("ppm n=1000 k=5"))
         print(
-            f"one curve of {CURVES}: {one.seconds:.1f} s; planning an append to it: {1e3 * plan:.0f} ms"
+            f"one curve of {CURVES}: {one.seconds:.1f} s; planning to append: {1e3 * plan:.0f} ms"
         )
 
 

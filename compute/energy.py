@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
@@ -55,6 +55,8 @@ def graph_energy(
         raise unknown("method", method, METHODS)
     if rtol is not None and not (isinstance(rtol, Real) and 1e-10 <= rtol < 1):
         raise InputError(f"rtol = {rtol!r} is out of range. Use 1e-10 up to 1, such as 0.001.")
+    if seed is not None and not (isinstance(seed, Integral) and seed >= 0):
+        raise InputError(f"seed = {seed!r} is out of range. Use a whole number of 0 or more.")
     return energy_of(as_graph(graph), rtol, method, seed)
 
 

@@ -1,5 +1,6 @@
 """Turn a command line, keywords or a TOML file into checked sweeps."""
 
+import inspect
 import os
 import tomllib
 from collections.abc import Callable
@@ -19,7 +20,9 @@ Study = str | os.PathLike[str] | Callable[..., Any]
 
 def load(study: Study, overrides: Settings) -> list[Sweep]:
     """The sweeps of a model's name or function, a bundled study's name or a TOML file."""
-    overrides = _spelt({key: value for key, value in overrides.items() if value is not None})
+    # None leaves an option unset, but may be meant for a function's own parameter.
+    own = inspect.signature(study).parameters if callable(study) else ()
+    overrides = _spelt({key: x for key, x in overrides.items() if x is not None or key in own})
     if callable(study) or study in MODELS or (":" in str(study) and not Path(study).suffix):
         return sweeps({**overrides, "model": study}, Path())
     path = _path(study)

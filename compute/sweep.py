@@ -12,7 +12,7 @@ from compute.points import Settings, curves
 from compute.statistic import Statistic
 from compute.summary import ROW_RTOL
 from ingest.models import Model
-from store.errors import InputError, unknown
+from store.errors import InputError, UserError, unknown
 
 DEFAULT_REALIZATIONS = 100
 MAX_ROWS = 10**12
@@ -90,7 +90,12 @@ def _checked(sweep: Sweep) -> Sweep:
     if sweep.keep_spectrum and measure not in ENERGY_MEASURES:
         raise InputError(f"{measure} finds no spectrum to keep. Use energy or precise.")
     try:
-        _ = sweep.baselines
+        _ = [baseline.n for baseline in sweep.baselines if baseline not in sweep.points]
+    except UserError as error:
+        raise InputError(
+            "Differences are taken from a baseline where the axis is 0, and the model fails there. "
+            f"Shift that parameter, or use --measure extremes and no statistics.\n{error}"
+        ) from None
     except InputError as error:
         raise InputError(
             f"ΔE needs a baseline at delta = 0, so change k or use --measure extremes. {error}"

@@ -87,7 +87,7 @@ def plain(name: str, given: Any) -> list[Any]:
     found: list[Any] = []
     for item in items:
         if isinstance(item, bool) or (
-            isinstance(item, str) and re.search(r"[^-+.,:eE\d\s]|^\D*$", item)
+            isinstance(item, str) and re.search(r"[^-+.,:eE\d\s]|^\D*$|^0\d", item)
         ):
             found.append(item)
         else:

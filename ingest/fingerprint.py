@@ -6,22 +6,26 @@ libraries count by name alone. Comments, docstrings and line numbers do not coun
 """
 
 import dis
-import functools
 import hashlib
 import inspect
 import pickle
+import re
 import site
 import sys
 import sysconfig
+from importlib.machinery import PathFinder
 from pathlib import Path
-from types import CodeType, FunctionType, MethodType, ModuleType
+from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
+from store.errors import InputError
+
+_UNSEEN = re.compile(r"__\w+__|_abc_impl|_\w+_map_")  # what Python itself adds to a class
 _TOOLKIT = ("ingest", "compute", "store", "queries", "reports")
 _LIBRARIES = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
 
 
-def _is_users(module: ModuleType | None) -> bool:
+def _is_users(module: Any) -> bool:
     if module is None or module.__name__ == "__main__":
         return True
     file = getattr(module, "__file__", None)
@@ -73,50 +77,93 @@ class Fingerprint:
                 self._add(vars(module)[name], tuple(other for other in names if other != name))
 
     def _add_object(self, value: Any, names: tuple[str, ...]) -> None:
-        if isinstance(value, FunctionType | type):
-            module = sys.modules.get(value.__module__)
-            if _is_users(module) and module is not None:
-                self.modules.add(module)
-            if not (_is_users(module) or value is self._root):
-                self._note(value.__module__, value.__qualname__)
-            elif isinstance(value, FunctionType):
-                self._add_function(value)
-            else:
-                own = {k: v for k, v in vars(value).items() if callable(v) or k[:1] != "_"}
+        if isinstance(value, FunctionType):
+            self._add_function(value)
+        elif isinstance(value, type):
+            if self._meets(value.__module__):
+                own = {
+                    k: v for k, v in vars(value).items() if callable(v) or not _UNSEEN.fullmatch(k)
+                }
                 self._add((value.__bases__, own), names)
-        elif isinstance(value, functools.partial):
-            self._add((value.func, value.args, value.keywords), names)
+            else:
+                self._note(value.__module__, value.__qualname__)
         elif isinstance(value, MethodType):
             self._add((value.__func__, value.__self__), names)
         elif isinstance(value, property):
-            self._add(value.fget, names)
+            self._add((value.fget, value.fset), names)
         elif hasattr(value, "__wrapped__"):  # Numba's functions, cached ones, static methods
             self._add(value.__wrapped__, names)
-        elif _is_users(sys.modules.get(type(value).__module__)):
-            self._add((type(value), value.__getstate__()), names)
         else:
-            self._hash.update(pickle.dumps(value, protocol=5))
+            self._add_pickle(value, names)
+
+    def _add_pickle(self, value: Any, names: tuple[str, ...]) -> None:
+        """Any other object. The code that it holds would be pickled by name alone, so is added."""
+
+        def visit(part: Any) -> bool | None:
+            if isinstance(part, FunctionType | type | ModuleType | set | frozenset):
+                self._add(part, names)
+                return True
+            return None
+
+        pickler = type("Visitor", (pickle.Pickler,), {"persistent_id": staticmethod(visit)})
+        pickler(SimpleNamespace(write=self._hash.update), protocol=4).dump(value)
+
+    def _meets(self, name: str | None) -> bool:
+        """Whether this module is the user's, and if so note that it must travel."""
+        if (users := _is_users(module := sys.modules.get(name or ""))) and module is not None:
+            self.modules.add(module)
+        return users
 
     def _add_function(self, function: FunctionType) -> None:
+        home = function.__globals__.get("__name__")
+        users = bool(home) and self._meets(home)
+        if not (users or function is self._root):
+            # A library's function, or its wrapper around some of the user's.
+            self._note(function.__module__, function.__qualname__)
+            inner = getattr(function, "__wrapped__", None), dict(getattr(function, "registry", {}))
+            self._add(inner, ())
+            return
         names = self._add_code(function.__code__)
         cells = [cell.cell_contents for cell in function.__closure__ or ()]
-        self._add((function.__defaults__, function.__kwdefaults__, cells), names)
-        for name in _globals_read(function.__code__):
-            self._add(function.__globals__.get(name), names)
+        self._add((function.__defaults__, function.__kwdefaults__, cells, vars(function)), names)
+        for name, steps in _names_read(function.__code__).items():
+            if "IMPORT_NAME" in steps and users:
+                _require_library(name, function)
+            if steps - {"IMPORT_NAME"}:
+                self._add(function.__globals__.get(name), names)
 
     def _add_code(self, code: CodeType) -> tuple[str, ...]:
         self._note(code.co_varnames)
         names = code.co_names
         for step in dis.get_instructions(code):
-            if isinstance(step.argval, CodeType):
-                names += self._add_code(step.argval)
+            argument = code.co_consts[step.arg or 0] if step.opcode in dis.hasconst else step.argval
+            if isinstance(argument, CodeType):
+                names += self._add_code(argument)
             elif step.opname != "NOP":
-                self._add((step.opname, step.argval), ())
+                self._add((step.opname, argument), ())
         return tuple(dict.fromkeys(names))
 
 
-def _globals_read(code: CodeType) -> list[str]:
-    steps = dis.get_instructions(code)
-    own = [step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")]
-    inner = (each for each in code.co_consts if isinstance(each, CodeType))
-    return [*dict.fromkeys([*own, *(name for each in inner for name in _globals_read(each))])]
+def _names_read(code: CodeType) -> dict[str, set[str]]:
+    """The globals that the code reads and the modules that it imports, with the steps that do."""
+    found: dict[str, set[str]] = {}
+    for step in dis.get_instructions(code):
+        if step.opname in ("LOAD_GLOBAL", "LOAD_NAME", "IMPORT_NAME"):
+            found.setdefault(step.argval, set()).add(step.opname)
+        elif isinstance(step.argval, CodeType):
+            for name, steps in _names_read(step.argval).items():
+                found.setdefault(name, set()).update(steps)
+    return found
+
+
+def _require_library(name: str, function: FunctionType) -> None:
+    """A module that is imported only as the function runs can be neither hashed nor carried."""
+    top, beside = name.partition(".")[0], str(Path(function.__code__.co_filename).parent)
+    spec = top and PathFinder.find_spec(top, [beside, str(Path.cwd()), *sys.path])
+    if not top or (
+        spec and spec.origin and _is_users(SimpleNamespace(__name__=top, __file__=spec.origin))
+    ):
+        raise InputError(
+            f"{function.__name__} imports your module {name or '.'} as it runs, so a change there "
+            "would go unnoticed. Move that import to the top of the file."
+        )

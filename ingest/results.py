@@ -1,6 +1,5 @@
 """Bring in per-graph results that were computed elsewhere."""
 
-import hashlib
 import json
 import os
 import uuid
@@ -15,6 +14,7 @@ import polars as pl
 import pyarrow as pa
 
 from ingest.axes import AXES, delta_from
+from ingest.identity import source_of
 from ingest.models import MODELS, Model
 from ingest.tables import Table, as_numbers, plain_name, read_table
 from store.commit import commit_records, commit_rows, create
@@ -57,20 +57,14 @@ def import_results(
         frame = frame.with_columns(lambda_2_abs=(second - least + (second + least).abs()) / 2)
     frame = _with_points(frame.with_row_index("row"), body, constants)
 
-    # The cells identify the file, so that saving it another way does not make it another file.
-    cells = body.trimmed().cells.with_columns(pl.all().str.replace_all(",", ".", literal=True))
-    source = (
-        "import:" + hashlib.sha256(cells.write_csv(include_header=False).encode()).hexdigest()[:16]
-    )
+    frame = frame.with_columns(realization=pl.int_range(pl.len()).over("curve", "delta"))
     ledger, run = Ledger(target), uuid.uuid4().hex[:16]
-    _require_same_points(ledger, source, frame)
-    frame = frame.with_columns(
-        realization=pl.int_range(pl.len()).over("curve", "delta"),
-        **{
-            name: pl.lit(value)
-            for name, value in (("measure", MEASURE), ("source", source), ("run", run))
-        },
+    source = source_of(
+        ledger,
+        body,
+        frame.select("curve", "delta", "realization", *(name for name in VALUES if name in frame)),
     )
+    frame = frame.with_columns(measure=pl.lit(MEASURE), source=pl.lit(source), run=pl.lit(run))
     create(target)
     parts = frame.sort("curve", "delta", "realization").iter_slices(ROWS_A_COMMIT)
     if added := sum(len(commit_rows(ledger, _as_rows(part))) for part in parts):
@@ -124,7 +118,11 @@ def _values(body: Table, name: str, at: int) -> pl.Series:
         cells.is_not_null().to_numpy() | (name in POINT and name != "gamma")
     )
     if name in ("energy", "edges"):
-        bad |= (numbers < 0) | ((np.nan_to_num(numbers) % 1 != 0) & (name == "edges"))
+        bad |= (
+            (numbers < 0)
+            | ((numbers > 1e18) & (name == "edges"))
+            | ((np.nan_to_num(numbers) % 1 != 0) & (name == "edges"))
+        )
     if bad.any():
         row = int(bad.argmax())
         raise body.fault(
@@ -181,18 +179,13 @@ def _point(given: dict[str, Any]) -> Model:
     if name not in MODELS:
         raise unknown("model", name, MODELS)
     own = {key: float(x) for key, x in value.items() if key in MODELS[name].__dataclass_fields__}
-    return MODELS[name](**own | {"delta": delta_from(name, axes[0], value["k"], value[axes[0]])})  # type: ignore[arg-type]
-
-
-def _require_same_points(ledger: Ledger, source: str, frame: pl.DataFrame) -> None:
-    points = set(frame.select("curve", "delta").unique().rows())
-    for (curve,) in ledger.partitions():
-        for stream in ledger.holdings(curve):
-            if stream.source == source and (curve, stream.delta) not in points:
-                raise InputError(
-                    f"This file was imported before, with rows at {curve}, delta {stream.delta:g}. "
-                    "Give the same columns and constants as then, or use another store."
-                )
+    deltas = [delta_from(name, axis, value["k"], value[axis]) for axis in axes]
+    if "k_aa" in value:
+        deltas.append(delta_from(name, "k_ab", value["k"], 2 * value["k"] - value["k_aa"]))
+    if max(deltas) - min(deltas) > 1e-9 * own["k"] or own.get("q", 2) != value.get("q", 2):
+        listed = ", ".join(f"{key} = {x}" for key, x in value.items())
+        raise InputError(f"{listed} contradict each other for {name}. Mend or rename a column.")
+    return MODELS[name](**own | {"delta": deltas[0]})  # type: ignore[arg-type]
 
 
 def _as_rows(frame: pl.DataFrame) -> pa.Table:

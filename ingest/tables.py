@@ -57,14 +57,17 @@ class Table:
         return replace(self, cells=self.cells.select(c for c in self.cells if c.count()))
 
     def without_comments(self) -> Self:
-        """`#a b` is a comment, unless the second column shows that names can start so."""
+        """`#a b` is a comment, unless other rows show that names can start so."""
         table = self
         for mark in "#%":
-            marked = table.column(0).str.starts_with(mark).fill_null(False)
-            if (
-                marked.any()
-                and not table.column(min(1, table.cells.width - 1)).str.starts_with(mark).any()
-            ):
+            first, second = table.column(0), table.column(min(1, table.cells.width - 1))
+            marked = first.str.starts_with(mark).fill_null(False)
+            if marked.any() and not second.str.starts_with(mark).any():
+                if (
+                    self.separator != " "
+                ):  # a full row below the top is data, unless it hides a name
+                    hides = first.str.slice(1).is_in(pl.concat([first, second]).implode())
+                    marked &= ((~marked).cum_sum() == 0) | second.is_null() | hides
                 table = table[~marked]
         return table
 
@@ -77,8 +80,8 @@ def read_table(path: Path, data: bytes | None = None) -> Table:
     data = read_bytes(path) if data is None else data
     if data.startswith(b"PAR1"):
         return _parquet(path, data)
-    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        raise InputError(f"{path} is a workbook or an archive. Save or unpack it as CSV.")
+    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
+        raise InputError(f"{path} is a workbook or an archive. Save it as CSV, or end it in .gz.")
     data = data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     try:
         head = [line.decode() for line in itertools.islice(io.BytesIO(data), 10 * SAMPLE)]
@@ -141,6 +144,8 @@ def _split(data: bytes, separator: str, head: list[str]) -> pl.DataFrame:
         quote_char='"' if quoted else None,
     )
     trimmed = pl.all().str.strip_chars()
+    if not data.isascii():  # an accent can be encoded in two ways
+        trimmed = trimmed.str.normalize("NFC")
     return frame.select(pl.when(trimmed != "").then(trimmed).name.keep())
 
 
@@ -164,7 +169,13 @@ def _parquet(path: Path, data: bytes) -> Table:
         frame = pl.read_parquet(data)
     except (pl.exceptions.PolarsError, OSError) as error:
         raise InputError(f"{path} is cut short or damaged: {error}. Fetch it again.") from None
-    frame = frame.select(c.cast(pl.String) for c in frame if not c.dtype.is_nested())
+    # pandas writes its index last, and may hold whole numbers as floats.
+    columns = sorted(frame, key=lambda column: not column.name.startswith("__index_level"))
+    frame = frame.select(
+        column.cast(pl.String).str.strip_suffix(".0" * column.dtype.is_float())
+        for column in columns
+        if not column.dtype.is_nested()
+    ).rename({"__index_level_0__": "index"}, strict=False)
     cells = pl.concat([pl.DataFrame({name: [name] for name in frame.columns}), frame])
     return Table(path, cells, pl.int_range(len(cells), eager=True), named=True)
 
@@ -187,8 +198,14 @@ def read_numbers(path: Path) -> NDArray[Any]:
     """A file's one column or row of numbers, or its matrix. Headings and names are passed over."""
     table = read_table(path).without_comments()
     values = np.column_stack([as_numbers(column) for column in table.cells])
-    first = int(np.isfinite(values[:, -1]).argmax())
-    values = values[first:, np.isfinite(values[first:]).any(axis=0)]
-    if (bad := ~np.isfinite(values).all(axis=1)).any():
+    numeric = np.isfinite(values[-1]) | (np.isfinite(values).mean(axis=0) > 0.5)
+    if not numeric.any():
+        raise InputError(f"{path} has no column of numbers. Check that it is the right file.")
+    # Titles come before the first full row, and that one may be a heading.
+    first = int(
+        np.argmax(table.cells.select(pl.all().is_not_null()).to_numpy()[:, numeric].all(axis=1))
+    )
+    first += not np.isfinite(values[first, numeric]).any()
+    if (bad := ~np.isfinite(values := values[first:, numeric]).all(axis=1)).any():
         raise table.fault(first + int(bad.argmax()), "a number is missing or misspelt. Mend it.")
     return values.squeeze()

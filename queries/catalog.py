@@ -21,21 +21,21 @@ HEADER = """\
 """
 
 # Wildcards in the store's own path are escaped, and `key=value` folders in it are not columns.
+_FILES = """\
+create or replace macro {table}_files() as
+    regexp_replace(ifnull(getvariable('store'), '.'), '[*?[]', '[\\0]', 'g') || '/{pattern}';"""
 _STORED = """\
 create or replace macro stored_{table}() as table
-    from read_parquet(
-        regexp_replace(ifnull(getvariable('store'), '.'), '[*?[]', '[\\0]', 'g') || '/{pattern}',
-        hive_partitioning = false
-    );"""
+    from read_parquet({table}_files(), hive_partitioning = false);"""
 
 
 @cache
 def statements() -> dict[str, str]:
     """The statement that creates each view and macro, by name."""
-    found = {
-        f"stored_{table}": _STORED.format(table=table, pattern=pattern)
-        for table, pattern in TABLE_PATTERNS.items()
-    }
+    found = {}
+    for table, pattern in TABLE_PATTERNS.items():
+        found[f"{table}_files"] = _FILES.format(table=table, pattern=pattern)
+        found[f"stored_{table}"] = _STORED.format(table=table)
     for path in sorted(FOLDER.glob("macros/*.sql")):
         for text in re.split(r"(?<=;)\n", path.read_text(encoding="utf-8")):
             if name := re.search(r"^create or replace macro (\w+)", text, re.MULTILINE):

@@ -43,7 +43,13 @@ def preamble(store: Store) -> str:
 
 def _connect(store: Store, names: list[str]) -> duckdb.DuckDBPyConnection:
     connection = duckdb.connect()
-    connection.execute("set enable_progress_bar = false;" + preamble(store) + catalog.script(names))
+    script = catalog.script([*names, "_repeats"])
+    connection.execute("set enable_progress_bar = false;" + preamble(store) + script)
+    if repeated := connection.execute("from _repeats limit 1").fetchone():
+        raise InputError(
+            f"{repeated[0]} repeats another file's rows. Run `python -m store verify --set-aside`, "
+            "and from now on join stores with `python -m store merge`."
+        )
     return connection
 
 

@@ -89,8 +89,12 @@ def _inert(result: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
 @contextmanager
 def _file(out: Path) -> Iterator[Path]:
     """A query that fails leaves no partial file."""
+    if out.exists() and not out.is_file():  # a pipe or a device
+        yield out
+        return
+    out = out.resolve()
     out.parent.mkdir(parents=True, exist_ok=True)
-    partial = out.absolute().with_name(f".{uuid.uuid4().hex}.tmp")
+    partial = out.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         partial.touch()
         yield partial

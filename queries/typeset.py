@@ -40,7 +40,9 @@ def _cells(
         if not _is_number(value := row[at]):
             return "" if value is None else text(" ".join(str(value).split()))
         error = row[errors[at]] if at in errors else None
-        return number(with_error(value, error) if isinstance(value, float) else str(value))
+        if _is_number(error):
+            return number(with_error(float(value), float(error)))  # type: ignore[arg-type]
+        return number(f"{value:.6g}" if isinstance(value, float) else str(value))
 
     rows = iter(rows)
     head = [*itertools.islice(rows, 100)]

@@ -64,6 +64,10 @@ def verify_command(
             print(f"{fault.kind}: {fault.path}")
         if not faults:
             print("Every file is sound, and no row is repeated.")
+        elif faults[0].kind == "orphaned":
+            raise RunError(
+                "Those curves have lost their network or parameters. Rerun their commands."
+            )
         elif aside:
             print(f"Set aside in {opened.aside}. Rerun your commands to refill any missing rows.")
         else:

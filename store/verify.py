@@ -1,5 +1,6 @@
 """Find the files that do not belong in a store, and set them aside."""
 
+import re
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from store.compact import PATIENCE
 from store.files import DamageError, Footer
 from store.keys import Holdings, difference, groups, new_records, new_rows, size, union
 from store.layout import Store
+from store.ledger import Ledger
 from store.locks import alone, reading, replace
 from store.schema import PARTITIONS, RECORD_KEYS, TABLES
 
@@ -19,19 +21,20 @@ from store.schema import PARTITIONS, RECORD_KEYS, TABLES
 class Fault(NamedTuple):
     path: Path
     table: str
-    kind: str  # damaged, foreign, duplicated or missing
+    kind: str  # damaged, foreign, duplicated, missing, or orphaned by the loss of its record
 
 
 def verify(store: Store, thorough: bool = True) -> list[Fault]:
     """Check every footer, and if `thorough` every page against its checksum."""
     with reading(store):
-        return list(_faults(store, thorough))
+        faults = list(_faults(store, thorough))
+        return faults or list(_orphans(store))
 
 
 def require_sound(store: Store, thorough: bool = True) -> None:
     """Raise for the first file that cannot be read as part of the store."""
     for path, _, kind in verify(store, thorough):
-        if kind != "duplicated":
+        if kind not in ("duplicated", "orphaned"):
             raise DamageError(path, kind)
 
 
@@ -41,7 +44,7 @@ def set_aside(store: Store) -> list[Fault]:
     if faults:
         with alone(store, PATIENCE):
             for path, table, kind in faults:
-                if path.exists():
+                if path.is_file():
                     place = store.aside / uuid.uuid4().hex[:8] / path.relative_to(store.root)
                     place.parent.mkdir(parents=True)
                     if kind == "duplicated" and _keep_own_rows(store, table, path, place):
@@ -73,6 +76,18 @@ def _faults(store: Store, thorough: bool) -> Iterator[Fault]:
                     yield Fault(path, table, "duplicated")
             except DamageError as error:
                 yield Fault(path, table, error.kind)
+
+
+def _orphans(store: Store) -> Iterator[Fault]:
+    """Curves that name a network or a list of parameters which the store lacks."""
+    known = set()
+    for table, column in (("networks", "id"), ("networks", "structure"), ("parameters", "id")):
+        for path in store.table_files(table):
+            known.update(files.read(path, table, [column])[column].to_pylist())
+    for (curve,) in Ledger(store).partitions():
+        named = re.findall(r'(?:^n\w+ .*(?:id|structure)="|=(?=#))(#?[0-9a-f]{16})\b', curve)
+        if not known.issuperset(named):
+            yield Fault(store.partition("realizations", (curve,)), "realizations", "orphaned")
 
 
 def _checked(store: Store, table: str, path: Path, thorough: bool) -> Footer:

@@ -20,6 +20,7 @@ from compute.cli.options import (
     store_option,
 )
 from store import DEFAULT_PATH
+from store.errors import RunError
 
 GROUPS = "select name, found, label, entry from nodes where curve = ? order by node"
 
@@ -74,6 +75,8 @@ def network(
             return
         row = result.row(0, named=True)
         print(f"\n{queries.reading(row).text()}")
+        if export and row["participation"] is None and row["overlap"] is None:
+            raise RunError(f"{export} was not written: no one split of this network stands out.")
         if export:
             queries.export(GROUPS, export, store, parameters=[row["curve"]])
             print(f"\nWrote the groups found to {export}.")

@@ -16,7 +16,7 @@ from compute.cli.options import (
     store_option,
 )
 from store import DEFAULT_PATH
-from store.errors import RunError
+from store.errors import InputError, RunError
 
 # The same seed picks the same rows. Curves take turns, so a large one does not fill the sample.
 SAMPLE = """
@@ -25,7 +25,8 @@ SAMPLE = """
         from (
             select curve, min_by(key, hash(key, $2), $1) as keys
             from (select *, (delta, measure, seed, realization) as key from realizations)
-            where source = 'sampled' group by curve
+            where source = 'sampled' and regexp_extract(curve, ' code="(\\w+)"$', 1) in $3
+            group by curve
         )
         order by turn, hash(curve, $2) limit $1
     )
@@ -61,21 +62,18 @@ def audit(
         import queries
         from compute.audit import disagreements
         from ingest.functions import UserFunction
-        from ingest.rows import FunctionNeededError
+        from ingest.rows import KEY
 
-        for model in models or []:
-            UserFunction.of(model)
-        checked, failed = 0, 0
-        for row in queries.sql(SAMPLE, store, [rows, seed]).to_dicts():
-            key = ", ".join(
-                f"{name} {row[name]}" for name in ("delta", "measure", "seed", "realization")
+        codes = ["", *(UserFunction.of(model).code for model in models or [])]
+        picked = queries.sql(SAMPLE, store, [rows, seed, codes]).to_dicts()
+        if not picked:
+            raise InputError(
+                "The store has no rows that can be replayed. For a model of your own, add --model."
             )
-            try:
-                found = disagreements(row, store)
-            except FunctionNeededError:
-                print(f"Not checked, without its --model: {row['curve']}, {key}")
-                continue
-            checked, failed = checked + 1, failed + bool(found)
+        checked, failed = len(picked), 0
+        for row in picked:
+            key = ", ".join(f"{name} {row[name]}" for name in KEY[1:])
+            failed += bool(found := disagreements(row, store))
             for line in found:
                 print(f"{row['curve']}, {key}, run {row['run']}: {line}")
         if failed:

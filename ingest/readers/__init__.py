@@ -48,6 +48,10 @@ def read_network(
     path = Path(path).expanduser()
     arcs = _read(path, header)
     notes, kept = arcs.notes, np.arange(len(arcs.names))
+    if arcs.weights is not None and (weighted or not arcs.guess) and not arcs.weights.all():
+        arcs = _without_zeros(arcs)
+    if weighted and arcs.guess and arcs.weights is not None:
+        notes.append(f"The weights are the column {arcs.guess}.")
     adjacency = _weighted(path, arcs) if weighted else _simple(arcs)
     if not adjacency.nnz:
         raise InputError(
@@ -86,11 +90,27 @@ def _read(path: Path, header: bool | None) -> Arcs:
     by_ending = (read for ending, _, read in FORMATS if [ending] == endings)
     if read := next(by_content, None) or next(by_ending, None):
         return read(path, data)
-    table = read_table(path, data).without_comments()
-    del data
+    whole = read_table(path, data)
+    table, rows = whole.without_comments(), len(whole.cells)
+    del data, whole
     if table.cells.is_empty():
         raise InputError(f"{path} has only comments. If its names start with # or %, rename them.")
-    return (header is None and read_matrix_table(table)) or read_edge_list(table, header)
+    arcs = read_matrix_table(table) or read_edge_list(table, header)
+    if marked := rows - len(table.cells):
+        arcs.notes.append(f"Took {counted(marked, 'line')} that start with # or % for comments.")
+    return arcs
+
+
+def _without_zeros(arcs: Arcs) -> Arcs:
+    """A weight of 0 is no edge, as in a matrix."""
+    assert arcs.weights is not None
+    keep = arcs.weights != 0
+    arcs.notes.append(f"Dropped {counted(int(np.sum(~keep)), 'arc')} of weight 0.")
+    lines = None if arcs.lines is None else arcs.lines[keep]
+    ends = arcs.sources[keep], arcs.targets[keep]
+    return Arcs(
+        arcs.names, *ends, arcs.weights[keep], lines, arcs.attributes, arcs.notes, arcs.guess
+    )
 
 
 def _simple(arcs: Arcs) -> csr_array:
@@ -112,9 +132,7 @@ def _weighted(path: Path, arcs: Arcs) -> csr_array:
             f"{path}{place}: the weight between {ends} is negative or not a plain number. "
             "Write it like 1234.5, or leave out --weighted."
         )
-    keep = (arcs.sources != arcs.targets) & (weights > 0)
-    if zeros := int(np.sum(weights == 0)):
-        arcs.notes.append(f"Dropped {counted(zeros, 'arc')} of weight 0.")
+    keep = arcs.sources != arcs.targets
     matrix = csr_array((weights[keep], (arcs.sources[keep], arcs.targets[keep])), shape=(n, n))
     if (matrix - matrix.T).count_nonzero():
         if matrix.multiply(matrix.T).nnz:

@@ -1,6 +1,8 @@
 """Formats whose nodes have attributes: GML, GraphML and Pajek by igraph, and GEXF by networkx."""
 
+import html
 import io
+import re
 import tempfile
 import warnings
 from pathlib import Path
@@ -51,6 +53,11 @@ def read_with_igraph(kind: str, path: Path, data: bytes) -> Arcs:
         except (igraph.InternalError, NotImplementedError, MemoryError) as error:
             cause = Exception(str(error).partition(": ")[2].partition(" -- ")[0] or error)
             raise _malformed(path, kind, cause) from None
+    if kind == "GML":  # igraph leaves the numbered entities that stand for accents
+        nodes = {
+            key: [html.unescape(x) if isinstance(x, str) else x for x in each]
+            for key, each in nodes.items()
+        }
     return _arcs(nodes, graph.vcount(), graph.get_edgelist(), edges)
 
 
@@ -58,7 +65,9 @@ def read_gexf(path: Path, data: bytes) -> Arcs:
     import networkx as nx
 
     try:
-        graph = nx.read_gexf(io.BytesIO(data))
+        # networkx knows only one of the spellings that this version's namespace has.
+        known = re.sub(rb'"http://(www\.)?gexf.net/1\.2"', b'"http://www.gexf.net/1.2draft"', data)
+        graph = nx.read_gexf(io.BytesIO(known))
     except (ParseError, nx.NetworkXError, ValueError, KeyError, TypeError) as error:
         raise _malformed(path, "GEXF", error) from None
     index, edges = {node: at for at, node in enumerate(graph)}, [*graph.edges(data=True)]
@@ -66,4 +75,6 @@ def read_gexf(path: Path, data: bytes) -> Arcs:
     nodes = {key: [own.get(key) for _, own in graph.nodes(data=True)] for key in keys}
     pairs = [(index[i], index[j]) for i, j, _ in edges]
     weights = [own.get("weight") for *_, own in edges]
-    return _arcs(nodes | {"id": [*index]}, len(index), pairs, {"weight": weights})
+    return _arcs(
+        nodes | {"id": [*index]}, len(index), pairs, {"weight": weights} if any(weights) else {}
+    )

@@ -1,39 +1,42 @@
 """Edge lists: SNAP, KONECT, LFR, and CSV, TSV or Parquet with or without a header."""
 
 import re
-from collections import Counter
 
 import numpy as np
 import polars as pl
 
-from ingest.readers.arcs import Arcs, counted
-from ingest.tables import SAMPLE, Table, as_numbers, plain_name
-from store.errors import InputError
-
-SOURCE = re.compile(r"(source|src|from|start|origin|sender|ego|head)_?(node)?_?(id|name)?")
-TARGET = re.compile(
-    r"(target|tgt|dst|dest|destination|to|end|receiver|alter|tail)_?(node)?_?(id|name)?"
+from ingest.readers.arcs import Arcs
+from ingest.readers.heading import (
+    MOST_UNNAMED_COLUMNS,
+    WEIGHTS,
+    commented_header,
+    has_header,
+    named_columns,
+    without_titles,
 )
-NUMBERED = re.compile(r"(node|vertex|id|name)_?[12ab]")
-WEIGHTS = ("weight", "weights", "value", "count", "strength", "w")
-MOST_UNNAMED_COLUMNS = 5
+from ingest.tables import Table, as_numbers, plain_name
+from store.errors import InputError
 
 
 def read_edge_list(table: Table, header: bool | None) -> Arcs:
     notes: list[str] = []
-    table = _without_titles(table, notes).trimmed()
+    table = without_titles(table, notes).trimmed()
     if table.cells.width < 2:
         raise table.fault(
             0, "an edge needs two nodes, with a space, tab, comma or semicolon between."
         )
-    names = [plain_name(cell) for cell in table.cells.row(0)]
-    if table.named or (_has_header(table, names) if header is None else header):
-        source, target, weight = _named_columns(names)
-        first, table = table.cells.row(0), table[1:]
+    first = table.cells.row(0)
+    names: list[str] | None = [*map(plain_name, first)]
+    if names and (table.named or (has_header(table, names) if header is None else header)):
+        source, target, weight = named_columns(table, names)
+        table = table[1:]
         notes.append(f"The columns {first[source]!r} and {first[target]!r} hold the nodes.")
         _require_width(table, max(at for at, cell in enumerate(first) if cell) + 1)
+    elif names := commented_header(table):
+        source, target, weight = named_columns(table, names)
     else:
         source, target, weight = 0, 1, _unnamed_weight(table)
+    column = names[weight] if names and weight is not None else "3"
 
     ends = table.column(source), table.column(target)
     for end in ends:
@@ -55,7 +58,15 @@ def read_edge_list(table: Table, header: bool | None) -> Arcs:
         end.cast(pl.Enum(nodes)).to_physical().cast(pl.Int32).to_numpy() for end in ends
     )
     weights = None if weight is None else _weights(table, weight)
-    return Arcs(nodes.to_list(), sources, targets, weights, table.lines.to_numpy(), notes=notes)
+    return Arcs(
+        nodes.to_list(),
+        sources,
+        targets,
+        weights,
+        table.lines.to_numpy(),
+        notes=notes,
+        guess=None if column in WEIGHTS else column,
+    )
 
 
 def _sorted(nodes: pl.Series) -> pl.Series:
@@ -63,71 +74,6 @@ def _sorted(nodes: pl.Series) -> pl.Series:
     frame = nodes.to_frame("name")
     digits = nodes.str.contains(r"^\d+$").all()
     return frame.sort(*[pl.col("name").str.len_bytes()] * digits, "name").to_series()
-
-
-def _without_titles(table: Table, notes: list[str]) -> Table:
-    """A title has another number of cells than most rows, and starts with no node's name."""
-    rows = [[cell for cell in row if cell] for row in table.cells[:SAMPLE].rows()]
-    usual = Counter(map(len, rows[::-1])).most_common(1)[0][0] if rows else 0
-    skip = 0
-    while skip < min(len(rows) - 1, 10) and not table.named:
-        row, rest = rows[skip], table[skip + 1 :]
-        numbers = np.isfinite(as_numbers(pl.Series(row))).all()
-        before_header = any(_is_header([*map(plain_name, each)]) for each in rows[skip + 1 : 10])
-        odd = len(row) == 1 or (len(row) != usual and not numbers)
-        if (
-            _is_header([*map(plain_name, row)])
-            or not (odd or before_header)
-            or _is_node(rest, row[0])
-        ):
-            break
-        if len(row) > 1 and not before_header and table.separator != " ":
-            break
-        skip += 1
-    if skip:
-        notes.append(f"Passed over {counted(skip, 'title line')}.")
-    return table[skip:]
-
-
-def _is_node(table: Table, name: str | None) -> bool:
-    return any((column == name).any() for column in table.cells[:, :2]) if name else False
-
-
-def _is_header(names: list[str]) -> bool:
-    directed = all(any(map(role.fullmatch, names)) for role in (SOURCE, TARGET))
-    return directed or sum(bool(NUMBERED.fullmatch(name)) for name in names[:2]) == 2
-
-
-def _has_header(table: Table, names: list[str]) -> bool:
-    first, rest = table.cells.row(0), table[1:]
-    if not len(rest.cells) or any(_is_node(rest, cell) for cell in first[:2]):
-        return _is_header(names) and rest.cells.is_empty()
-    words = ~np.isfinite(as_numbers(pl.Series(first, dtype=pl.String)))
-    numeric = [
-        np.isfinite(as_numbers(column.drop_nulls())).all() and column.count() > 0
-        for column in rest.cells[:SAMPLE]
-    ]
-    if _is_header(names) or (words[:2].all() and (words & numeric & [*map(bool, first)]).any()):
-        return True
-    # An edge that stands apart from all the others looks just like a header.
-    if words[:2].all() and not (~words[2:]).any():
-        raise table.fault(
-            0,
-            f"{first[0]!r} and {first[1]!r} appear nowhere else, so they may be an edge or the "
-            "columns' names. Say which, with --header or --no-header.",
-        )
-    return False
-
-
-def _named_columns(names: list[str]) -> tuple[int, int, int | None]:
-    found = [
-        [at for at, name in enumerate(names) if role.fullmatch(name)] for role in (SOURCE, TARGET)
-    ]
-    start = int(not names[0] and len(names) > 2)  # a data frame's row numbers have no heading
-    source, target = (found[0][0], found[1][0]) if all(found) else (start, start + 1)
-    others = [at for at in range(start, len(names)) if at not in (source, target)]
-    weights = [at for name in WEIGHTS for at in others if names[at] == name]
-    return source, target, next(iter(weights), others[0] if len(others) == 1 else None)
 
 
 def _require_width(table: Table, width: int) -> None:
@@ -151,7 +97,10 @@ def _unnamed_weight(table: Table) -> int | None:
             f"{len(table.cells)} rows it is no square matrix. Add a header, or the missing rows.",
         )
     words = third.is_not_null() & ~third.str.contains(r"^\{|^[-+]?[\d.,]+([eE][-+]?\d+)?$")
-    if words.any() and (table.separator == " " or not words.all()):
+    # A column of words is a kind of edge, unless it holds nodes too.
+    if words.any() and (
+        table.separator == " " or not words.all() or third.is_in(table.column(0).implode()).any()
+    ):
         row = words.arg_max() or 0
         raise table.fault(
             row,

@@ -18,7 +18,11 @@ GROUPS = ("group", "community", "class", "cluster")  # headings to prefer to the
 def labels_of(arcs: Arcs, kept: NDArray[Any], given: Any, notes: list[str]) -> NDArray[np.str_]:
     """For the nodes that are `kept`."""
     attributes = {plain_name(key): key for key in arcs.attributes}
-    if isinstance(given, Mapping):
+    if not (hasattr(given, "items") or isinstance(given, str | Path)):
+        raise InputError(
+            "labels must be an attribute's name, a file, or a mapping from node names."
+        )
+    if hasattr(given, "items"):
         found = _joined(arcs, {as_text(key): as_text(value) for key, value in given.items()})
     elif given in arcs.attributes or (
         plain_name(str(given)) in attributes and not Path(given).is_file()
@@ -65,7 +69,10 @@ def _read(path: Path, wanted: str | None, arcs: Arcs, notes: list[str]) -> dict[
         raise table.fault(0, "a row needs a node's name and then its label.")
     known = {*arcs.names, *(name for key in NAMES for name in arcs.attributes.get(key, []))}
     matches = [sum(name in known for name in set(column)) for column in table.cells[:, :2]]
-    key = int(matches[1] > matches[0])  # row numbers, or the labels, may come first
+    numbered = table.cells[0, 0] is None  # a data frame's row numbers have no heading
+    key = int(
+        matches[1] + numbered > matches[0] and (matches[1] > matches[0] or table.cells.width > 2)
+    )
     first = next((row for row, name in enumerate(table.column(key)) if name in known), 0)
     headings = [row for row in table.cells[:first].rows() if row[0 if key else 1] or row[-1]]
     names = [[*map(plain_name, row)] for row in headings]

@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,8 @@ import scipy.io
 from scipy import sparse
 
 from ingest.readers.arcs import Arcs
-from ingest.tables import Table, as_numbers
+from ingest.readers.heading import is_header
+from ingest.tables import Table, as_numbers, plain_name
 from store.errors import InputError
 
 MOST_TITLES = 5
@@ -52,7 +54,15 @@ def read_npz(path: Path, data: bytes) -> Arcs:
     try:
         matrix = sparse.load_npz(io.BytesIO(data))
         getattr(matrix, "check_format", bool)(True)
-    except (ValueError, KeyError, EOFError, OSError, zipfile.BadZipFile) as error:
+    except (
+        ValueError,
+        KeyError,
+        EOFError,
+        OSError,
+        RuntimeError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
         raise InputError(
             f"{path} is not a SciPy sparse matrix: {error}. Save one with scipy.sparse.save_npz."
         ) from None
@@ -66,15 +76,15 @@ def read_matrix_table(table: Table) -> Arcs | None:
         width, heading = rest.cells.width, rest.cells.row(0)
         if len(rest.cells) > width + 1 or width < 2:
             continue
-        body, names = rest[1:], [cell for cell in heading if cell]
-        rows = body.column(0).to_list()
-        if len(names) >= width - 1 > 1 and set(rows) <= set(names := names[1 - width :]):
-            if len(set(names)) == len(names) and (width > 3 or not heading[0] or rows == names):
-                return _with_names(body, names)
-        elif len(rows) == width == len(set(heading)) and (matrix := _square(body)) is not None:
-            return _arcs(table.path, matrix, [str(cell) for cell in heading])
-        if (matrix := _square(rest)) is not None:
+        if heading[0] and (matrix := _square(rest)) is not None:
+            if any(column.has_nulls() for column in rest.cells):
+                raise rest.fault(0, "a matrix with no names needs a 0 in every empty cell.")
             return _arcs(table.path, matrix, 0)
+        body, names = rest[1:], [cell for cell in heading if cell]
+        if len(body.cells) == width == len(set(names)) and (matrix := _square(body)) is not None:
+            return _arcs(table.path, matrix, names)
+        if len(names) >= width - 1 > 1 and (arcs := _with_names(body, names)):
+            return arcs
     return None
 
 
@@ -89,30 +99,42 @@ def _square(table: Table) -> np.ndarray | None:
     n = len(table.cells)
     if table.cells.width != n or not np.isfinite(values := _values(table.cells)).all():
         return None
-    return (
-        values
-        if n > 5 or not values.diagonal().any() or (n > 3 and np.isin(values, (0, 1)).all())
-        else None
-    )
+    binary = n > 3 and np.isin(values, (0, 1)).all()
+    return values if n > 5 or binary or not values.diagonal().any() else None
 
 
-def _with_names(body: Table, names: list[str]) -> Arcs | None:
-    rows, values = body.column(0).to_list(), _values(body.cells[:, 1:])
+def _with_names(body: Table, heading: list[str]) -> Arcs | None:
+    """The first column names the rows, and `heading` the columns, perhaps after a corner."""
+    width, rows = body.cells.width - 1, [name or "" for name in body.column(0)]
+    corner, names, values = heading[:-width], heading[-width:], _values(body.cells[:, 1:])
     bad = ~np.isfinite(values)
-    if bad.mean() > 0.25:  # an edge list whose first names happen to recur
+    edge = corner and np.isfinite(as_numbers(pl.Series(corner)))[0]
+    if edge or bad.mean() > 0.25 or is_header([*map(plain_name, heading)]):
         return None
+    if not set(rows) <= set(names):
+        # R calls unnamed columns V1, V2…, puts an X before a digit, and makes spaces dots.
+        known = {f"v{at}": name for at, name in enumerate(rows, 1)}
+        known |= {plain_name(name): name for name in rows}
+        names = [
+            known.get(key, known.get(key.removeprefix("x"), key)) for key in map(plain_name, names)
+        ]
+    if width < 3 and (corner or len(rows) > width) and rows != names:  # more likely a few edges
+        return None
+    if sorted(rows) != sorted(names) or len(set(rows)) < width:
+        if width < 4 and not set(rows) & set(names):
+            return None
+        odd = sorted(set(rows) ^ set(names)) or rows
+        raise body.fault(
+            len(rows) - 1,
+            f"this looks like a matrix, but its {width} columns and {len(set(rows))} different "
+            f"rows do not have the same names: see {odd[0]!r}. If it was cut short, fetch it "
+            "again; if it is an edge list, name its columns source and target.",
+        )
     if bad.any():
         row, column = np.argwhere(bad)[0].tolist()
         cell = body.cells[row, column + 1]
         raise body.fault(row, f"{cell!r} is not a plain number. Write 0 where there is no edge.")
-    if sorted(rows) != sorted(names):
-        raise body.fault(
-            len(rows) - 1,
-            f"the matrix has {len(names)} columns and {len(set(rows))} different rows. "
-            "If it was cut short, fetch it again.",
-        )
-    last = body.cells.row(-1)[-1]
-    if last is None and body.column(-1).null_count() == 1:
+    if body.cells[-1, -1] is None and body.column(-1).null_count() == 1:
         raise body.fault(len(rows) - 1, "this row is short. If the file was cut, fetch it again.")
     place = {name: at for at, name in enumerate(rows)}
     return _arcs(body.path, values[[place[name] for name in names]], names)

@@ -54,7 +54,6 @@ def ask(tmp_path):
 
 
 def test_a_model_gets_resuming_replay_and_views(run, ask, tmp_path):
-    state = random.getstate()
     for rows in (3, 5):
         result = run(random_graph, n=20, axis="p", p="0.2,0.4", realizations=rows, seed=1)
     assert result.select("delta", "realizations").rows() == [(0, 5), (0.2, 5), (0.4, 5)]
@@ -63,6 +62,7 @@ def test_a_model_gets_resuming_replay_and_views(run, ask, tmp_path):
     assert len({row["energy"] for row in rows}) == 10
 
     KNOWN.clear()
+    state = random.getstate()
     with pytest.raises(InputError, match="a store never runs code"):
         ingest.replay(rows[0])
     for row in rows:
@@ -107,6 +107,19 @@ def test_the_code_follows_all_that_a_function_depends_on():
     texts = [
         "def f(x): return x + 1",
         "def f(x): return x + 1.0",
+        "def f(x): return dict(a=1, b=2)",
+        "def f(x): return dict(b=1, a=2)",
+        *(
+            text.replace("P", p)
+            for p in "12"
+            for text in (
+                "class C: _p = P\ndef f(x): return C._p",
+                "def f(x): return f.p\nf.p = P",
+                "import numpy\n@numpy.vectorize\ndef g(x): return P\ndef f(x): return g(x)",
+                "from functools import *\nh = partial(lambda x: P)\ndef f(x): return h(x)",
+                "from networkx.utils import *\n@np_random_state(0)\ndef g(x): h(P)\nf = g",
+            )
+        ),
         "def f(x, y=1): return x + y",
         "def f(x, y=2): return x + y",
         "def f(x): return [g(y) for y in x]\ndef g(y): return f(y) in {'a', 'b'}",
@@ -201,6 +214,16 @@ def ppm(rng):
     return None
 
 
+def importing(rng):
+    import benchmarks.timing
+
+    return benchmarks.timing
+
+
+def attachment(rng, delta):
+    return nx.barabasi_albert_graph(20, delta, seed=rng)
+
+
 def nothing(rng):
     return None
 
@@ -214,6 +237,9 @@ def nothing(rng):
         (random_graph, {"n": 9, "statistics": random_graph}, "must take one argument"),
         (lambda rng: None, {}, "Define it with def"),
         (unrepeatable, {}, "could not be replayed"),
+        (importing, {}, "Move that import"),
+        (attachment, {"delta": 2}, "baseline where the axis is 0"),
+        (random_graph, {"n": 9, "p": None}, "not a number"),
         (ppm, {}, "Rename your function"),
         (nothing, {}, "did not return a graph"),
         ("no_such_module:f", {}, "There is no module"),

@@ -52,6 +52,13 @@ def test_a_file_cannot_come_in_again_as_other_points(load):
     load(CSV)
     with pytest.raises(InputError, match="imported before"):
         load(CSV, n=200)
+    with pytest.raises(InputError, match="imported before"):
+        load(CSV, columns={"energy": "Lambda 2"})
+
+
+def test_a_file_that_has_grown_adds_only_its_new_rows(load):
+    numbered = pl.read_csv(CSV.encode()).with_row_index("").write_csv()
+    assert [load(text) for text in (CSV, numbered, CSV + "5,7,3,-4\n", CSV)] == [4, 0, 1, 0]
 
 
 @pytest.mark.parametrize(
@@ -61,6 +68,8 @@ def test_a_file_cannot_come_in_again_as_other_points(load):
         (CSV, {"model": "pmm"}, "Did you mean 'ppm'"),
         (CSV, {"columns": {"energy": "EE"}}, "Unknown column 'EE'"),
         (CSV, {"columns": {"enrgy": "E"}}, "Did you mean 'energy'"),
+        (CSV, {"k_aa": 9}, "contradict each other"),
+        (CSV, {"q": 3}, "contradict each other"),
         (CSV, {"k_ab": 1}, "both a column"),
         (CSV.replace("9,3", "nan,3"), {}, "line 3: 'nan' is no value of energy"),
         (CSV.replace("4.9,8", "11,8"), {}, r"line 5: .*outside \[0, 1\]"),

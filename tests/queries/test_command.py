@@ -72,7 +72,8 @@ def test_an_endless_result_streams_and_ends_quietly_in_a_pipe(start, computed, f
 
 
 def test_tables_for_a_paper(computed, tmp_path):
-    text = "select 'a_b|50%' as curve_name, 3 as n, -4.1047e-1 as x, 5.61e-3 as x_se, 2e-9 as p"
+    text = "select 'a_b|50%' as curve_name, 3 as n, -0.41047 as x, 0.00561 as x_se, 2e-9 as p"
+    (tmp_path / "table.tex").symlink_to(tmp_path / "paper.tex")
     for ending in ("md", "tex"):
         queries.export(text, tmp_path / f"table.{ending}", computed)
     assert (tmp_path / "table.md").read_text(encoding="utf-8").splitlines() == [
@@ -80,7 +81,7 @@ def test_tables_for_a_paper(computed, tmp_path):
         "| --- | ---: | ---: | ---: |",
         r"| a_b\|50% | 3 | -0.4105 ± 0.0056 | 2e-09 |",
     ]
-    assert (tmp_path / "table.tex").read_text().splitlines()[4] == (
+    assert (tmp_path / "paper.tex").read_text().splitlines()[4] == (
         r"a\_b\textbar{}50\% & $3$ & $-0.4105 \pm 0.0056$ & $2 \times 10^{-9}$ \\"
     )
 

@@ -42,6 +42,13 @@ def test_its_rows_replay_and_resume(old):
     assert len(queries.sql("from realizations", old)) == ROWS["realizations"] + 1
 
 
+@pytest.mark.parametrize(("table", "curves"), [("networks", 2), ("parameters", 1)])
+def test_a_lost_record_is_noticed(old, table, curves):
+    (path,) = Store.open(old).files(old / table)
+    path.unlink()
+    assert [fault.kind for fault in verify(Store.open(old))] == ["orphaned"] * curves
+
+
 def test_stock_tools_read_it(old, tmp_path):
     for table, rows in ROWS.items():
         assert len(pd.read_parquet(old / table)) == rows

@@ -118,6 +118,8 @@ def test_files_copied_in_by_hand_keep_their_own_rows(empty, add, made_up, tmp_pa
     shutil.copy(row_files(other)[0], row_files(empty)[0].parent)
     with pytest.raises(InputError, match="repeat each other's rows"):
         add()
+    with pytest.raises(InputError, match="repeats another file's rows"):
+        numbers(empty)
     assert [fault.kind for fault in set_aside(empty)] == ["duplicated"]
     assert numbers(empty) == [0, 1, 2, 3]
 
