@@ -2,7 +2,13 @@ PYTHON ?= python3
 VENV ?= .venv
 RUN = $(VENV)/bin/python -m
 
-.PHONY: demo test lint
+STORE ?= results
+STUDIES = energy-fig1 energy-fig2 energy-fig3 energy-size energy-hubs heterogeneous-fig1 \
+	heterogeneous-fig2 heterogeneous-fig3 heterogeneous-s1 heterogeneous-s2
+TABLES = delta_energy energy_slope second_eigenvalue modularity thresholds
+DRAW = $(RUN) reports --store $(STORE) --chart
+
+.PHONY: demo test lint papers findings
 
 demo: $(VENV)/.installed
 	$(RUN) compute.run
@@ -16,6 +22,16 @@ lint: $(VENV)/.installed-dev
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
+
+papers: $(VENV)/.installed
+	for study in $(STUDIES); do $(RUN) compute.run study $$study --store $(STORE) || exit; done
+
+findings: $(VENV)/.installed
+	for view in $(TABLES); do \
+		$(RUN) queries "from $$view" --store $(STORE) --out docs/findings/$$view.csv || exit; done
+	$(DRAW) delta_energy --panels ppm --zoom --out docs/findings/delta-energy.png
+	$(DRAW) energy_slope --panels "k = 5" --out docs/findings/slope.png
+	$(DRAW) modularity --panels "k = 64" --zoom --out docs/findings/modularity.png
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

@@ -69,6 +69,8 @@ def energy_of(graph: Graph, rtol: float | None, method: str, seed: int | None) -
         assert estimate is not None
         return estimate
 
+    if graph.n <= QUICK_NODES:
+        return Energy.exact(Spectrum(matrix, graph.strengths, "float64").energy())
     # For a symmetric matrix the strong components are the components, and quicker to find.
     component = connected_components(matrix, connection="strong")[1]
     sizes = np.bincount(component)

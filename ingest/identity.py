@@ -1,6 +1,7 @@
 """Which file some imported rows are from, so that none comes in twice."""
 
 import hashlib
+import io
 
 import polars as pl
 
@@ -17,9 +18,8 @@ def source_of(ledger: Ledger, body: Table, rows: pl.DataFrame) -> str:
 
     So a file that is saved another way adds nothing, and one that has grown adds its new rows.
     """
-    cells = body.trimmed().cells.with_columns(pl.all().str.replace_all(",", ".", literal=True))
-    text = cells.write_csv(include_header=False)
-    own = f"import:{hashlib.sha256(text.encode()).hexdigest()[:16]}"
+    body.trimmed().cells.write_csv(cells := io.BytesIO(), include_header=False)
+    own = f"import:{hashlib.sha256(cells.getbuffer()).hexdigest()[:16]}"
     for (source,), earlier in _imported(ledger, rows.columns).group_by("source"):
         shared = rows.cast({name: earlier.schema[name] for name in rows.columns})
         common = len(earlier.join(shared, rows.columns, how="semi", nulls_equal=True))

@@ -4,6 +4,7 @@ import json
 import os
 import uuid
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from decimal import Decimal
 from pathlib import Path
@@ -67,7 +68,9 @@ def import_results(
     frame = frame.with_columns(measure=pl.lit(MEASURE), source=pl.lit(source), run=pl.lit(run))
     create(target)
     parts = frame.sort("curve", "delta", "realization").iter_slices(ROWS_A_COMMIT)
-    if added := sum(len(commit_rows(ledger, _as_rows(part))) for part in parts):
+    with ThreadPoolExecutor(2) as threads:
+        added = sum(threads.map(lambda part: len(commit_rows(ledger, _as_rows(part))), parts))
+    if added:
         command = f"import {path} as {source}, with {json.dumps(columns | constants, default=str)}"
         record = {"run": run, "status": "finished", "command": command, "graphs": added}
         record["started"] = datetime.now(UTC).replace(tzinfo=None)

@@ -54,7 +54,8 @@ class Table:
 
     def trimmed(self) -> Self:
         """Without its empty columns."""
-        return replace(self, cells=self.cells.select(c for c in self.cells if c.count()))
+        filled = [column for column in self.cells if column.null_count() < len(column)]
+        return replace(self, cells=pl.DataFrame(filled))
 
     def without_comments(self) -> Self:
         """`#a b` is a comment, unless other rows show that names can start so."""
@@ -111,7 +112,7 @@ def read_table(path: Path, data: bytes | None = None) -> Table:
 def _separator(lines: list[str]) -> str:
     if 2 * sum(bool(_SPACED.match(line)) for line in lines) > len(lines):
         return " "
-    for separator in "\t;|,":
+    for separator in filter("".join(lines).__contains__, "\t;|,"):
         split = [row for row in csv.reader(lines, delimiter=separator) if len(row) > 1]
         if 2 * len(split) > len(lines):
             return separator
@@ -187,6 +188,8 @@ def plain_name(text: str | None) -> str:
 
 def as_numbers(cells: pl.Series) -> NDArray[np.float64]:
     """NaN where a cell is no number. A comma is a decimal point, unless it could mark thousands."""
+    if (plain := cells.cast(pl.Float64, strict=False)).null_count() == cells.null_count():
+        return plain.fill_null(np.nan).to_numpy() if plain.has_nulls() else plain.to_numpy()
     commas = cells.filter(cells.str.contains(",", literal=True))
     decimal = not commas.str.contains(r"^-?[1-9]\d{0,2},\d{3}$").all()
     if decimal and not cells.str.contains(".", literal=True).any():

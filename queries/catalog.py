@@ -12,6 +12,10 @@ from pathlib import Path
 from store.layout import TABLE_PATTERNS
 
 FOLDER = Path(__file__).parent
+REUSED = (
+    *("_fits", "_integrals", "delta_energy", "energy_slope", "points", "second_eigenvalue"),
+    *("modularity", "theory_residuals", "thresholds", "networks"),
+)
 
 HEADER = """\
 -- The views of a spectral-detectability store. The toolkit rewrites this file.
@@ -59,8 +63,11 @@ def mentioned(text: str) -> list[str]:
     return [name for name in statements() if name in words]
 
 
-def script(names: Iterable[str]) -> str:
-    """SQL that creates these views and macros, each after those it needs."""
+def script(names: Iterable[str], frozen: bool = False) -> str:
+    """SQL that creates these views and macros, each after those it needs.
+
+    If `frozen`, the small views that others build on are computed once, as tables.
+    """
     ordered: dict[str, None] = {}
 
     def visit(name: str) -> None:
@@ -74,4 +81,6 @@ def script(names: Iterable[str]) -> str:
 
     for name in names:
         visit(name)
-    return "\n\n".join(statements()[name] for name in ordered)
+    return "\n\n".join(
+        statements()[name].replace("view", "table", frozen and name in REUSED) for name in ordered
+    )

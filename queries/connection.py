@@ -15,6 +15,8 @@ from store.locks import reading
 if TYPE_CHECKING:
     import polars as pl
 
+Source = StorePath | duckdb.DuckDBPyConnection  # a store, or an open connection to one
+
 _READS_CATALOG = re.compile(r"\b(show|pragma|describe|information_schema|duckdb_\w+)\b", re.I)
 _OF_THE_QUERY = duckdb.ParserException, duckdb.CatalogException, duckdb.OutOfMemoryException
 _OF_ITS_VALUES = duckdb.BinderException, duckdb.ConversionException, duckdb.OutOfRangeException
@@ -41,9 +43,9 @@ def preamble(store: Store) -> str:
     return f"set variable store = {duckdb.ConstantExpression(store.root.as_posix())};\n"
 
 
-def _connect(store: Store, names: list[str]) -> duckdb.DuckDBPyConnection:
+def _connect(store: Store, names: list[str], frozen: bool = False) -> duckdb.DuckDBPyConnection:
     connection = duckdb.connect()
-    script = catalog.script([*names, "_repeats"])
+    script = catalog.script([*names, "_repeats"], frozen)
     connection.execute("set enable_progress_bar = false;" + preamble(store) + script)
     if repeated := connection.execute("from _repeats limit 1").fetchone():
         raise InputError(
@@ -54,8 +56,19 @@ def _connect(store: Store, names: list[str]) -> duckdb.DuckDBPyConnection:
 
 
 @contextmanager
-def connection_for(text: str, store: StorePath) -> Iterator[duckdb.DuckDBPyConnection]:
+def snapshot(store: StorePath) -> Iterator[duckdb.DuckDBPyConnection]:
+    """A connection for many queries, on which the costly views are computed once."""
+    opened, names = Store.open(store), list(catalog.statements())
+    with reading(opened), _explained(opened), _connect(opened, names, frozen=True) as connection:
+        yield connection
+
+
+@contextmanager
+def connection_for(text: str, store: Source) -> Iterator[duckdb.DuckDBPyConnection]:
     """A connection with only the views that `text` needs, which is quicker to open."""
+    if isinstance(store, duckdb.DuckDBPyConnection):
+        yield store
+        return
     names = list(catalog.statements()) if _READS_CATALOG.search(text) else catalog.mentioned(text)
     opened = Store.open(store)
     with reading(opened), _explained(opened), _connect(opened, names) as connection:
@@ -82,7 +95,7 @@ def _explained(store: Store) -> Iterator[None]:
 
 
 def sql(
-    text: str, store: StorePath = DEFAULT_PATH, parameters: Sequence[object] = ()
+    text: str, store: Source = DEFAULT_PATH, parameters: Sequence[object] = ()
 ) -> "pl.DataFrame":
     """Run a query on the store's views. `parameters` fill its `?` marks."""
     with connection_for(text, store) as connection:

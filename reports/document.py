@@ -3,7 +3,6 @@
 import inspect
 import json
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ import jinja2
 import vl_convert
 
 import queries
-from queries import DEFAULT_PATH, InputError, StorePath
+from queries import DEFAULT_PATH, InputError, Source, StorePath
 from reports.charts import CHARTS
 from reports.opening import opening
 from reports.panels import MODELS, sizes_in
@@ -44,19 +43,14 @@ def page(store: StorePath = DEFAULT_PATH) -> str:
         loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
-    with ThreadPoolExecutor(2) as threads:  # DuckDB plans a query on one core
-        sentences, curves = (
-            threads.submit(opening, store),
-            threads.submit(queries.sql, CURVES, store),
+    with queries.snapshot(store) as views:
+        return environment.get_template("page.html.jinja").render(
+            opening=opening(views),
+            curves=queries.sql(CURVES, views).to_dicts(),
+            sections=[_section(chart, views) for chart in CHARTS.values()],
+            readings=[*map(queries.reading, queries.sql("from networks", views).to_dicts())],
+            bundle=_bundle(),
         )
-        sections = [_section(chart, store) for chart in CHARTS.values()]
-    return environment.get_template("page.html.jinja").render(
-        opening=sentences.result(),
-        curves=curves.result().to_dicts(),
-        sections=sections,
-        readings=[*map(queries.reading, queries.sql("from networks", store).to_dicts())],
-        bundle=_bundle(),
-    )
 
 
 @cache
@@ -65,7 +59,7 @@ def _bundle() -> str:
     return vl_convert.javascript_bundle(None, alt.SCHEMA_VERSION.rpartition(".")[0])  # type: ignore[arg-type]
 
 
-def _section(chart: Callable[[StorePath], alt.FacetChart], store: StorePath) -> dict[str, Any]:
+def _section(chart: Callable[[Source], alt.FacetChart], store: Source) -> dict[str, Any]:
     question, caption, command = (inspect.getdoc(chart) or "").split("\n\n")
     spec = chart(store).to_dict(validate=False)
     sql, has_data = spec.pop("usermeta")["sql"], any(spec["datasets"].values())

@@ -4,7 +4,7 @@ from string import Formatter
 from typing import Any
 
 import queries
-from queries import StorePath, with_error
+from queries import Source, with_error
 from reports.panels import MODELS
 
 SENTENCES = {
@@ -64,7 +64,7 @@ class _Counting(Formatter):
         return format(value, format_spec)
 
 
-def opening(store: StorePath) -> list[str]:
+def opening(store: Source) -> list[str]:
     said = []
     for sentence, text in SENTENCES.items():
         for row in queries.sql(text, store).to_dicts():

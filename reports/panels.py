@@ -7,7 +7,7 @@ from typing import Any
 import altair as alt
 
 import queries
-from queries import StorePath
+from queries import Source
 
 # Okabe and Ito's palette, which survives colour blindness. Shapes tell sizes apart in print too.
 PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"]
@@ -15,6 +15,16 @@ SHAPES = ["circle", "square", "triangle-up", "diamond", "triangle-down", "cross"
 INK = "#444444"
 DASHES: dict[str, list[float]] = {"paper": [6, 4], "smooth": [1, 0], "−Δλ₂": [1.5, 2.5]}
 ZOOM = 1.6  # thresholds, out to which the zoom reaches
+STYLE = {
+    "axis": {
+        "gridColor": "#eeeeee",
+        "labelFontSize": 11,
+        "titleFontSize": 13,
+        "titleFontWeight": 400,
+    },
+    "legend": {"orient": "top", "labelFontSize": 11, "titleFontSize": 12, "titleOrient": "left"},
+    "view": {"stroke": None},
+}
 
 PANEL = """replace(regexp_replace(curve, ' n=\\d+', ''), ' ', ', ')
         .replace('gamma=', 'γ=').replace('=', ' = ') as panel,
@@ -37,7 +47,7 @@ class Rows:
     values: list[dict[str, Any]]
 
 
-def rows(text: str, store: StorePath) -> Rows:
+def rows(text: str, store: Source) -> Rows:
     """Seven digits and no NULLs keep the page small."""
     values = [
         {
@@ -67,7 +77,7 @@ def mean_of(column: str, view: str) -> str:
 
 
 def measured_and_theory(
-    measured: str, theories: dict[str, str], store: StorePath, more: str = "", panel: str = PANEL
+    measured: str, theories: dict[str, str], store: Source, more: str = "", panel: str = PANEL
 ) -> Rows:
     """Rows for `against_delta`.
 
@@ -163,31 +173,26 @@ def facets(data: Rows, *layers: Any, columns: int = 2, height: Any = None) -> al
     panel = alt.Facet(
         "panel:N", title=None, header=header, sort=alt.EncodingSortField("place", "min")
     )
-    layered = alt.layer(*layers, data=alt.NamedData("rows"))
-    chart: alt.FacetChart = (
-        layered.properties(
-            width=min(840 // columns - 50, 600), height=height or 480 // max(columns, 2)
-        )
-        .facet(panel, columns=columns, spacing=24)
-        .resolve_scale(x="independent", y="independent", yOffset="independent")
-        .properties(usermeta={"sql": data.sql})
-        .configure_axis(
-            gridColor="#eeeeee", labelFontSize=11, titleFontSize=13, titleFontWeight=400
-        )
-        .configure_legend(
-            orient="top",
-            labelFontSize=11,
-            titleFontSize=12,
-            titleOrient="left",
-            offset=6,
-        )
-        .configure_view(stroke=None)
-    )
-    chart = chart.add_params(alt.param("sizes", sizes_in(data.values)))
+    parameters, filters = [alt.VariableParameter("sizes", value=sizes_in(data.values))], []
     if any("threshold" in row for row in data.values):
         switch = alt.binding_checkbox(name="Zoom on the threshold ")
+        parameters.append(alt.VariableParameter("zoom", switch, value=False))
         near = f"!zoom || !datum.threshold || abs(datum.delta) <= {ZOOM} * datum.threshold"
-        chart = chart.add_params(alt.param("zoom", False, switch)).transform_filter(near)
-    # Added last and by name, the rows escape Altair's copies, its checks and its limit of 5,000.
+        filters.append(alt.FilterTransform(near))
+    size = {"width": min(840 // columns - 50, 600), "height": height or 480 // max(columns, 2)}
+    # In one call, because each of Altair's chained methods copies the whole chart.
+    chart = alt.FacetChart(
+        alt.NamedData("rows"),
+        alt.LayerChart(layer=layers, **size),
+        panel,
+        parameters,
+        transform=filters,
+        columns=columns,
+        spacing=24,
+        resolve={"scale": dict.fromkeys(("x", "y", "yOffset"), "independent")},
+        usermeta={"sql": data.sql},
+        config=STYLE,
+    )
+    # Added last and by name, the rows escape Altair's checks and its limit of 5,000.
     chart.datasets = {"rows": data.values}
     return chart

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from store import files
 from store.compact import tidy
 from store.files import Footer
-from store.keys import Key, groups, new_records, new_rows, take
+from store.keys import Key, difference, groups, new_records, new_rows, take
 from store.layout import FORMAT_NAME, FORMAT_VERSION, Store
 from store.ledger import Ledger
 from store.locks import reading, writing
@@ -57,7 +57,7 @@ def commit_rows(ledger: Ledger, rows: pa.Table) -> pa.Table:
 
 
 def _commit(ledger: Ledger, key: Key, rows: pa.Table) -> pa.Table:
-    """The file is written with no lock held, and again if another writer got in meanwhile."""
+    """The file is written with no lock held, and again if another writer adds its rows first."""
     store, held = ledger.store, ledger.holdings(*key)
     while True:
         fresh, holdings = new_rows(rows, held)
@@ -66,8 +66,8 @@ def _commit(ledger: Ledger, key: Key, rows: pa.Table) -> pa.Table:
         with store.staging() as staged:
             files.write(fresh, staged, Footer(key, holdings))
             with writing(store):
-                before, held = held, ledger.holdings(*key)
-                if all(held.get(stream) == before.get(stream) for stream in holdings):
+                held = ledger.holdings(*key)
+                if difference(holdings, held) == holdings:
                     store.publish(staged, store.new_file(store.partition(ledger.table, key)))
                     return fresh
 

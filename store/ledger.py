@@ -21,11 +21,11 @@ class Ledger:
             return {}
         known = self._footers.get(folder, {})
         with reading(self.store):
-            self._footers[folder] = {
+            self._footers[folder] = found = {
                 path: known.get(path) or read_footer(path, self.table)
                 for path in self.store.files(folder)
             }
-        return self._footers[folder]
+        return found
 
     def holdings(self, *key: str) -> Holdings:
         folder = self.store.partition(self.table, key)

@@ -10,11 +10,15 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 import compute
+from compute.machine import ONE_THREAD
 from ingest.models.ppm import PlantedPartition
 from store import Store
 from store.commit import commit_rows, create
 from store.ledger import Ledger
 from store.schema import REALIZATIONS, SAMPLED
+
+# The tests run side by side, and threads that wait by spinning would slow them many times over.
+os.environ.update(ONE_THREAD)
 
 ROOT = Path(__file__).parent.parent
 

@@ -1,5 +1,6 @@
 """The manual's examples run, and it names every column."""
 
+import json
 import re
 import shlex
 import shutil
@@ -15,6 +16,16 @@ from store.merge import merge
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# In one process, since starting each would take longer than running it.
+ONE_AFTER_ANOTHER = """
+import json, runpy, sys
+for _, module, *arguments in json.loads(sys.argv[1]):
+    sys.argv[1:] = arguments
+    try:
+        runpy.run_module(module, run_name="__main__")
+    except SystemExit as stop:
+        assert not stop.code, (module, arguments)
+"""
 
 
 def blocks(language):
@@ -49,10 +60,9 @@ def test_shell_examples(python, results, tmp_path):
     lines = [line for block in blocks("sh") for line in block.splitlines()]
     commands = [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("python")]
     assert len(commands) > 5
-    for arguments in dict.fromkeys(map(tuple, commands)):
-        python(
-            *arguments, *["--dry-run"] * ("compute.run" in arguments and "audit" not in arguments)
-        )
+    for arguments in commands:
+        arguments += ["--dry-run"] * ("compute.run" in arguments and "audit" not in arguments)
+    python("-c", ONE_AFTER_ANOTHER, json.dumps(commands))
 
 
 def test_every_column_is_explained(computed):

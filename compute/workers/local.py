@@ -13,8 +13,9 @@ from multiprocessing import resource_tracker
 from typing import Any
 
 import loky
+from threadpoolctl import threadpool_limits
 
-from compute.device.discovery import survey, visible_gpus
+from compute.device.discovery import Site, survey, visible_gpus
 from compute.machine import ONE_THREAD
 from compute.workers.base import Workers
 from store.errors import RunError
@@ -64,6 +65,33 @@ class Cores(_Processes):
 
     def abandon(self) -> None:
         self._executor.shutdown(kill_workers=True)
+
+    def close(self) -> None:
+        pass
+
+
+class ThisProcess(Workers):
+    """For a job that would be done before a worker had started."""
+
+    backend = "cpu"
+
+    def __init__(self, site: Site) -> None:
+        self.site = site
+
+    def count(self) -> int:
+        return 1
+
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        with threadpool_limits(1):  # as in a worker, so that the rows are the same to the last bit
+            future.set_result(function(*arguments))
+        return future
+
+    def result(self, future: Future[Any]) -> Any:
+        return future.result()
+
+    def abandon(self) -> None:
+        pass
 
     def close(self) -> None:
         pass

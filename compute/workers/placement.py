@@ -10,10 +10,11 @@ from compute.device.discovery import BACKENDS, Site, survey, visible_gpus
 from compute.device.pipeline import fits
 from compute.tasks import Task
 from compute.workers.base import Workers
-from compute.workers.local import Cores, Devices
+from compute.workers.local import Cores, Devices, ThisProcess
 from store.errors import InputError, unknown
 
 MAX_WORKERS = 4096
+QUICK_SECONDS = 1  # of work, which is about what starting the workers takes
 
 
 class Placement:
@@ -35,6 +36,7 @@ class Placement:
         self._count = None if workers is None else values.whole("workers", workers, 1, MAX_WORKERS)
         self._cluster: Workers | None = None
         self._devices: Workers | None = None
+        self._here: Workers | None = None
         self._cores: Workers = Cores(1)
 
     def prepare(self, plan: list[Task], wait: bool, say: Callable[[str], None]) -> None:
@@ -57,6 +59,8 @@ class Placement:
                 sum(len(task.realizations) for task in plan),
             )
             self._cores = Cores(min(self._count or machine.usable_cores(), useful))
+            if self._count is None:
+                self._here = ThisProcess(site)
             if any(fits(task, math.inf) for task in plan):
                 site = self._find_devices(self._count and min(self._count, useful))
 
@@ -82,9 +86,11 @@ class Placement:
 
     def share(self, plan: list[Task]) -> dict[Workers, list[Task]]:
         shares: dict[Workers, list[Task]] = {}
+        quick = sum(map(cost.seconds, plan)) < QUICK_SECONDS
+        cores = self._here if self._here and quick else self._cores
         for task in plan:
             on_device = self._devices is not None and fits(task, self._devices.site.device_bytes)
-            workers = self._cluster or (self._devices if on_device else None) or self._cores
+            workers = self._cluster or (self._devices if on_device else None) or cores
             shares.setdefault(workers, []).append(task)
         return shares
 

@@ -24,7 +24,9 @@ def without_titles(table: Table, notes: list[str]) -> Table:
     rows = [[cell for cell in row if cell] for row in table.cells[:SAMPLE].rows()]
     usual = Counter(map(len, rows[::-1])).most_common(1)[0][0] if rows else 0
     skip = 0
-    while skip < min(len(rows) - 1, 10) and not table.named:
+    # A first row like the rest, whose first name recurs, is the usual case and needs no more study.
+    ordinary = len(rows[0]) == usual and _is_node(table[1:], rows[0][0])
+    while not (ordinary or table.named) and skip < min(len(rows) - 1, 10):
         row, rest = rows[skip], table[skip + 1 :]
         numbers = np.isfinite(as_numbers(pl.Series(row))).all()
         before_header = any(is_header([*map(plain_name, each)]) for each in rows[skip + 1 : 10])

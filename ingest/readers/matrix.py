@@ -71,6 +71,8 @@ def read_npz(path: Path, data: bytes) -> Arcs:
 
 def read_matrix_table(table: Table) -> Arcs | None:
     """None if the table is not laid out as a matrix, with or without its nodes' names."""
+    if len(table.cells) > table.cells.width + 1 + MOST_TITLES:
+        return None
     for start in range(min(MOST_TITLES + 1, len(table.cells) - 1)):
         rest = table[start:].trimmed()
         width, heading = rest.cells.width, rest.cells.row(0)

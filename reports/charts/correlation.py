@@ -1,10 +1,10 @@
 import altair as alt
 
-from queries import DEFAULT_PATH, StorePath
+from queries import DEFAULT_PATH, Source
 from reports.panels import against_delta, mean_of, measured_and_theory
 
 
-def correlation(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
+def correlation(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     """Does the eigenvector follow Δs?
 
     Δs is a node's inside less outside strength. Radicchi's theory takes the modularity eigenvector

@@ -1,6 +1,6 @@
 import altair as alt
 
-from queries import DEFAULT_PATH, StorePath
+from queries import DEFAULT_PATH, Source
 from reports.panels import against_delta, measured_and_theory
 
 MEASURED = """
@@ -21,7 +21,7 @@ qualify n = max(n) over (partition by k)
 """
 
 
-def delta_energy(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
+def delta_energy(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     """Does the energy see communities?
 
     ΔE is the mean energy less that of graphs with no communities, with 95% intervals that are often

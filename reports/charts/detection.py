@@ -1,6 +1,6 @@
 import altair as alt
 
-from queries import DEFAULT_PATH, StorePath
+from queries import DEFAULT_PATH, Source
 from reports.panels import SIZE, X, dots, facets, layer, measured_and_theory, threshold_lines
 
 MEASURED = """
@@ -11,7 +11,7 @@ MEASURED = """
 """
 
 
-def detection(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
+def detection(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     """Can the groups be found?
 
     The overlap of the groups found with the true ones: 1 is perfect and 0 is chance. The Bethe

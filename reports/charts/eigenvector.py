@@ -1,6 +1,6 @@
 import altair as alt
 
-from queries import DEFAULT_PATH, StorePath
+from queries import DEFAULT_PATH, Source
 from reports.panels import MODELS, PALETTE, PANEL, facets, rows
 
 # For each panel: the largest n, four values of delta, one graph each, and 250 of its nodes.
@@ -28,7 +28,7 @@ DATA = f"""
 """
 
 
-def eigenvector(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
+def eigenvector(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     """What does the eigenvector look like, node by node?
 
     Up to 250 nodes of one group, in one graph at each of four strengths of the communities. Once

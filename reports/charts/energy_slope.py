@@ -1,6 +1,6 @@
 import altair as alt
 
-from queries import DEFAULT_PATH, StorePath
+from queries import DEFAULT_PATH, Source
 from reports.panels import against_delta, measured_and_theory
 
 MEASURED = """
@@ -14,7 +14,7 @@ THEORIES = {
 }
 
 
-def energy_slope(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
+def energy_slope(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     """Is there a kink at the threshold?
 
     The derivative of the mean energy in δ, measured on each graph directly, with 95% intervals. A

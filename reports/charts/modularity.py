@@ -1,6 +1,6 @@
 import altair as alt
 
-from queries import DEFAULT_PATH, StorePath
+from queries import DEFAULT_PATH, Source
 from reports.panels import against_delta, mean_of, measured_and_theory
 
 SCALED = """(
@@ -13,7 +13,7 @@ THEORIES = {
 }
 
 
-def modularity(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
+def modularity(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     """Does modularity follow Radicchi's prediction?
 
     The top eigenvalue of the modularity matrix, with his prediction dashed. His c_in − c_out is

@@ -1,6 +1,6 @@
 import altair as alt
 
-from queries import DEFAULT_PATH, StorePath
+from queries import DEFAULT_PATH, Source
 from reports.panels import INK, PALETTE, facets, rows
 
 DATA = """
@@ -19,7 +19,7 @@ DATA = """
 """
 
 
-def networks(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
+def networks(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     """Does your network have structure beyond its degrees?
 
     How many standard deviations each network lies from the mean of its nulls. The grey band is ±2,

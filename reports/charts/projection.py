@@ -1,10 +1,10 @@
 import altair as alt
 
-from queries import DEFAULT_PATH, StorePath
+from queries import DEFAULT_PATH, Source
 from reports.panels import against_delta, mean_of, measured_and_theory
 
 
-def projection(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
+def projection(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     """How much of the eigenvector lies on the groups?
 
     The sum of the modularity eigenvector over one group, divided by the root of the group's size.

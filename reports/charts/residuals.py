@@ -1,6 +1,6 @@
 import altair as alt
 
-from queries import DEFAULT_PATH, StorePath
+from queries import DEFAULT_PATH, Source
 from reports.panels import INK, PANEL, SIZE, X, dots, facets, rows, theory_dashes
 
 DATA = f"""
@@ -13,7 +13,7 @@ DATA = f"""
 """
 
 
-def residuals(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
+def residuals(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     """How far is ΔE from theory?
 
     The measured ΔE less each theory's, with bars of one standard error. Both theories are for large

@@ -1,13 +1,13 @@
 import altair as alt
 
-from queries import DEFAULT_PATH, StorePath
+from queries import DEFAULT_PATH, Source
 from reports.panels import against_delta, mean_of, measured_and_theory
 
 MEASURED = mean_of("lambda_2_abs", "second_eigenvalue")
 THEORIES = {"paper": "model_second_eigenvalue(model, k, delta)"}
 
 
-def second_eigenvalue(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
+def second_eigenvalue(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     """When does the second eigenvalue leave the bulk?
 
     The mean of the second-largest eigenvalue magnitude, with 95% intervals. In theory it stays at

@@ -1,6 +1,6 @@
 import altair as alt
 
-from queries import DEFAULT_PATH, StorePath
+from queries import DEFAULT_PATH, Source
 from reports.panels import INK, MODELS, PALETTE, facets, layer, rows
 
 # For each model and k: the largest n, at its first, middle and last delta.
@@ -38,7 +38,7 @@ DATA = f"""
 """
 
 
-def spectrum(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
+def spectrum(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     """What does the spectrum look like?
 
     The mean density of eigenvalues, with Wigner's semicircle as a line, for the weakest, a middle

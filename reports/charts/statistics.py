@@ -1,6 +1,6 @@
 import altair as alt
 
-from queries import DEFAULT_PATH, StorePath
+from queries import DEFAULT_PATH, Source
 from reports.panels import against_delta, measured_and_theory
 
 MEASURED = """
@@ -16,7 +16,7 @@ PANEL = """statistic || ': ' || regexp_replace(curve, ' n=\\d+', '') as panel,
     dense_rank() over (order by statistic, model, k, gamma, panel) as place"""
 
 
-def statistics(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
+def statistics(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     """Do your own statistics see communities?
 
     Each statistic's mean less that at δ = 0, with 95% intervals.

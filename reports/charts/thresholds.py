@@ -1,6 +1,6 @@
 import altair as alt
 
-from queries import DEFAULT_PATH, StorePath
+from queries import DEFAULT_PATH, Source
 from reports.panels import PANEL, SIZE, STRENGTH, dots, facets, rows
 
 DATA = f"""
@@ -20,7 +20,7 @@ DATA = f"""
 """
 
 
-def thresholds(store: StorePath = DEFAULT_PATH) -> alt.FacetChart:
+def thresholds(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     """Where does each signal first see communities?
 
     The δ from which a signal's mean stays two standard deviations of one graph beyond its value

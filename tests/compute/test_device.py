@@ -263,7 +263,7 @@ sys.modules.update(dict.fromkeys({barred}))
 sys.argv.pop(0)
 runpy.run_path(sys.argv[0], run_name="__main__")
 """
-    options = "--sizes", 200, "--seconds", 0, "--backend", name
+    options = "--sizes", 128, "--seconds", 0, "--backend", name
     assert python("-c", code, root / "benchmarks" / "gpu.py", *options).stdout.count(": ok.") == 2
 
 

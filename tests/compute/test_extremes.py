@@ -11,7 +11,7 @@ from compute import krylov
 from compute.accuracy import choose_accuracy
 from compute.extremes import bethe_hessian_vector, extremes
 from compute.measures import Measurer
-from ingest.graph import as_graph
+from ingest.convert import as_graph
 from ingest.models import MODELS
 
 PPM, REGULAR, POWERLAW = (MODELS[name] for name in ("ppm", "regular", "powerlaw"))

@@ -92,7 +92,7 @@ def test_warm_workers_run_the_function_as_it_is_now(run, tmp_path, monkeypatch):
     for degree in (4, 6):
         (tmp_path / "changing.py").write_text(MODULE.replace("= 4", f"= {degree}"))
         module = importlib.reload(importlib.import_module("changing"))
-        (curve,) = run(module.ring, n=20, delta=0, realizations=4)["curve"]
+        (curve,) = run(module.ring, n=20, delta=0, realizations=4, workers=2)["curve"]
         found = queries.sql(
             "select edges from points where curve = ?", tmp_path / "results", [curve]
         )

@@ -1,7 +1,6 @@
 """Real processes that are killed, race each other, or cannot write."""
 
 import os
-import resource
 import shutil
 import subprocess
 import sys
@@ -71,11 +70,13 @@ def test_eight_runs_of_one_seed_at_once(start, tmp_path):
 
 
 def test_a_disk_that_fills(python, tmp_path):
-    def cramp():
+    cramped = """if True:
+        import resource, sys, compute.run
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
-
+        compute.run.main(sys.argv[1:])
+    """
     python(*RUN, "--seed=1", "--realizations=5")
-    done = python(*RUN, "--seed=1", "--realizations=600", status=1, preexec_fn=cramp)
+    done = python("-c", cramped, *RUN[2:], "--seed=1", "--realizations=600", status=1)
     assert "Free some space" in done.stderr
     assert verify(Store.open(tmp_path / "results")) == []
     assert not list((tmp_path / "results" / ".staging").iterdir())
