@@ -22,6 +22,7 @@ from compute.accuracy import choose_accuracy
 from compute.machine import ONE_THREAD
 from compute.measures import Measurer
 from compute.resolvent import Rule, resolvents
+from ingest.models.blocks import BlockModel
 from ingest.models.ppm import PlantedPartition
 
 REFERENCE_RULE = Rule(nodes=48, scale=1.0, tail=1.0)
@@ -39,7 +40,7 @@ class Bias(NamedTuple):
         return f"{self.mean:+.1e} ± {self.se:.0e}, bound {self.bound:.0e}, bar {self.error_bar:.0e}"
 
 
-def paired(point: PlantedPartition, graphs: int, sought_error: float) -> dict[str, Bias]:
+def paired(point: BlockModel, graphs: int, sought_error: float) -> dict[str, Bias]:
     accuracy = choose_accuracy(point, sought_error)
     fast = Measurer(point, accuracy)
     exact = Measurer(point, replace(accuracy, precision="float64"))

@@ -47,6 +47,7 @@ def run(options: str) -> Timing:
 
 def net_of_start_up(options: str, rows: int, workers: int) -> Timing:
     """A run of `rows` a point, less the time and graphs of one that barely starts its workers."""
+    options += f" --workers {workers}"  # or the short run would start none
     short = [run(f"{options} --realizations {workers}") for _ in range(2)][-1]  # the first compiles
     long = run(f"{options} --realizations {rows}")
     return Timing(

@@ -38,26 +38,28 @@ def choose_accuracy(point: Model, sought_error: float) -> Accuracy:
     """The cheapest arithmetic and rule whose bias is small beside the error sought on ΔE."""
     if not isinstance(point, Planted):  # nothing is known of its spectrum
         return EXACT
-    n, k = point.n, point.k
+    n, k, shares = point.n, point.k, point.group_sizes / point.n
+    theta, affinity = None, np.full((2, 2), k)
+    if isinstance(point, BlockModel):
+        theta, affinity = point.theta, k + point.delta * point.direction
+    degrees, inside = affinity @ shares, affinity.diagonal() * shares
 
     # Below k = 5 many eigenvalues are zero, and their rounding errors all add to the energy.
-    # Below n = 64 float32 saves no time.
+    # Below n = 64 float32 saves no time. Hubs scale the rounding of every eigenvalue.
     rounding = ENERGY_BIAS["float32"] * n * math.sqrt(k)
-    # Hubs scale the rounding of every eigenvalue, and come with nodes of low degree.
-    hubs = point.mean_strength > k or getattr(point, "theta", None) is not None
-    affinity = (
-        k + point.delta * point.direction if isinstance(point, BlockModel) else np.full((2, 2), k)
-    )
-    shares = point.group_sizes / n
-    degrees, inside = affinity @ shares, affinity.diagonal() * shares
+    hubs = point.mean_strength > k or theta is not None
     single = degrees.min() > 4.999 and not hubs and n >= 64 and MARGIN * rounding <= sought_error
     precision = "float32" if single else "float64"
 
     # In a nearly bipartite or nearly split graph, the integrand peaks at y = 0.
     if (inside < 0.2 * shares * degrees).any() or (inside > 0.99 * degrees).any():
         return Accuracy("float64", FINE_RULE, PEAKED_SLOPE_BIAS * max(n / 1000, 1) ** 1.5)
+
     # A dense graph or a far outlier spreads the spectrum over more scales than 8 nodes resolve.
-    outlier = np.sort(abs(np.linalg.eigvals(affinity * shares)))[-2]
+    # λ1 counts only where the degrees are unequal, since only then does it move with delta.
+    *_, second, first = np.sort(abs(np.linalg.eigvals(affinity * shares)))
+    even = theta is None and np.ptp(degrees) < 1e-3 * k
+    outlier = second if even else 1.25 * first * (1 if theta is None else np.mean(theta**2))
     ordinary = n >= 64 and degrees.max() <= n / 4 and outlier <= 7.5 * math.sqrt(k)
     integrated_to_threshold = STANDARD_SLOPE_BIAS * 2 * math.sqrt(k)
     if ordinary and MARGIN * integrated_to_threshold <= sought_error:

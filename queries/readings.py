@@ -95,7 +95,7 @@ def _bethe_hessian(row: Row) -> str:
     least = "" if row["bethe_hessian_exact"] else "at least "
     return (
         f"The Bethe Hessian has {least}{count} negative eigenvalue{'s' * (count != 1)}. In a block "
-        "model that is the number of groups; triangles and separate components raise it."
+        "model that is about the number of groups; triangles and separate components raise it."
     )
 
 

@@ -21,7 +21,8 @@ pairs as (
         kept.id, nulls.null_model, own.quantity, own.value as observed, nulls.value,
         -- Values this close are equal but for rounding. A tie counts against the network.
         if(own.quantity = 'energy', own.energy_bias + nulls.energy_bias, 0) as bias,
-        bias + 2e-4 * least(own.scale, 1) + 1e-9 * abs(observed) as tie
+        if(own.quantity like '%lambda%', 2e-4 * least(own.scale, 1), 0) as tolerance,
+        bias + tolerance + 1e-9 * abs(observed) as tie
     from stored_networks() as kept
     join graphs as own on own.model = 'network' and own.hash = kept.id
     join graphs as nulls

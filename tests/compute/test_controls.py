@@ -13,6 +13,7 @@ from compute.resolvent import Rule, resolvents
 from compute.study import load
 from ingest import Graph
 from ingest.models.ppm import PlantedPartition
+from ingest.rows import point_on
 
 POINTS = [PlantedPartition(6, k, delta) for k, delta in ((2, 0), (2, 3), (1.5, -2), (1.5, 3))]
 
@@ -79,6 +80,15 @@ def test_bias_is_within_the_bound_that_the_error_bars_count(k, delta):
     found = bias.paired(PlantedPartition(120, k, delta), graphs=60, sought_error=1)
     assert abs(found["level"].mean) < found["level"].bound
     assert abs(found["slope"].mean) < found["slope"].bound + 3 * found["slope"].se
+
+
+@pytest.mark.parametrize(
+    "curve",
+    ["dcsbm n=120 k=5 gamma=2.2", "dcsbm n=120 k=10 gamma=2.2 cutoff=0", "sbm n=120 k=6 q=4"],
+)
+def test_the_slopes_bound_holds_for_other_block_models(curve):
+    slope = bias.paired(point_on(curve, 6), graphs=40, sought_error=1)["slope"]
+    assert abs(slope.mean) < slope.bound + 3 * slope.se
 
 
 def test_a_tight_target_gets_float64_and_the_fine_rule():
