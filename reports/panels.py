@@ -179,13 +179,16 @@ def facets(data: Rows, *layers: Any, columns: int = 2, height: Any = None) -> al
         parameters.append(alt.VariableParameter("zoom", switch, value=False))
         near = f"!zoom || !datum.threshold || abs(datum.delta) <= {ZOOM} * datum.threshold"
         filters.append(alt.FilterTransform(near))
-    size = {"width": min(840 // columns - 50, 600), "height": height or 480 // max(columns, 2)}
+    size: dict[str, Any] = {
+        "width": min(840 // columns - 50, 600),
+        "height": height or 480 // max(columns, 2),
+    }
     # In one call, because each of Altair's chained methods copies the whole chart.
     chart = alt.FacetChart(
         alt.NamedData("rows"),
         alt.LayerChart(layer=layers, **size),
         panel,
-        parameters,
+        params=parameters,
         transform=filters,
         columns=columns,
         spacing=24,
