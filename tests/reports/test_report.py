@@ -114,7 +114,7 @@ def test_a_chart_has_its_zoom_tooltips_sql_and_data(computed, show):
         "#delta_energy .mark-symbol.role-mark path",
     )
     page.locator(marks).last.hover()
-    assert "standard error" in page.inner_text("#vg-tooltip-element")
+    expect(page.locator("#vg-tooltip-element")).to_contain_text("standard error")
     section.get_by_role("checkbox").check()
     expect(page.locator(marks)).to_have_count(9)  # k = 5 loses delta = 8
 
