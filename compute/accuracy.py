@@ -45,11 +45,13 @@ def choose_accuracy(point: Model, sought_error: float) -> Accuracy:
     degrees, inside = affinity @ shares, affinity.diagonal() * shares
 
     # Below k = 5 many eigenvalues are zero, and their rounding errors all add to the energy.
-    # Below n = 64 float32 saves no time. Hubs scale the rounding of every eigenvalue.
+    # Below n = 64 float32 saves no time. Hubs scale the rounding of every eigenvalue. Where most
+    # pairs of a block are joined, the rounding errors share a sign.
     rounding = ENERGY_BIAS["float32"] * n * math.sqrt(k)
     hubs = point.mean_strength > k or theta is not None
-    single = degrees.min() > 4.999 and not hubs and n >= 64 and MARGIN * rounding <= sought_error
-    precision = "float32" if single else "float64"
+    dense = max(affinity.max(), k + abs(point.delta) / 2) > n / 2
+    single = degrees.min() > 4.999 and not hubs and not dense and n >= 64
+    precision = "float32" if single and MARGIN * rounding <= sought_error else "float64"
 
     # In a nearly bipartite or nearly split graph, the integrand peaks at y = 0.
     if (inside < 0.2 * shares * degrees).any() or (inside > 0.99 * degrees).any():

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse.linalg import LinearOperator, eigsh
 
 from compute.accuracy import FINE_RULE, STANDARD_RULE, Accuracy
-from compute.energy import energy_of
+from compute.energy import graph_energy
 from compute.measures import Measurer
 from ingest.graph import Graph
 from ingest.models import Model
@@ -70,7 +70,7 @@ def _sparse(graph: Graph, row: Mapping[str, Any]) -> Checks:
     }
     if row["energy"] is None:
         return _eigenvalues(found)
-    energy = energy_of(graph, 1e-3, "auto", 0)
+    energy = graph_energy(graph, 1e-3, seed=0)
     return _eigenvalues(found) | {
         "energy": (energy.value, 3 * (energy.error + row["energy_error"]))
     }

@@ -1,6 +1,7 @@
 """The energy of any graph: exact where that is cheap, and otherwise estimated with an interval."""
 
 import math
+import zlib
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, Self
@@ -11,9 +12,10 @@ from scipy.sparse.csgraph import connected_components
 
 from compute import machine
 from compute.accuracy import ENERGY_BIAS
+from compute.hubs import hubs_reduced
 from compute.kernels.band import Array
 from compute.spectrum import Spectrum
-from compute.stochastic import Probing
+from compute.stochastic import probe
 from ingest.convert import as_graph
 from ingest.graph import Graph
 from store.errors import InputError, unknown
@@ -23,7 +25,11 @@ DEFAULT_RTOL = 1e-3
 STACKED_NODES = 48  # components up to this size are solved many at a time
 STACK_ENTRIES = 10**7
 QUICK_NODES = 300  # a component up to this size is solved sooner than it could be probed
+# Ways are compared by nominal times, since a clock would let a seed give two results.
+SECONDS_A_CUBE = 3e-11  # of a component's nodes, to solve it exactly
 CHEAP_SECONDS = 30  # with no rtol, exactness is worth this long
+ROW_RTOL = 5e-4
+ROW_NODES = 4000  # a component this large fits in the memory that a sparse task is given
 MOST_SECONDS = 86_400
 
 
@@ -57,20 +63,28 @@ def graph_energy(
         raise InputError(f"rtol = {rtol!r} is out of range. Use 1e-10 up to 1, such as 0.001.")
     if seed is not None and not (isinstance(seed, Integral) and seed >= 0):
         raise InputError(f"seed = {seed!r} is out of range. Use a whole number of 0 or more.")
-    return energy_of(as_graph(graph), rtol, method, seed)
-
-
-def energy_of(graph: Graph, rtol: float | None, method: str, seed: int | None) -> Energy:
-    matrix = graph.adjacency
-    if not matrix.nnz:
-        return Energy.exact(0.0)
-    if method == "stochastic":
-        estimate = _probed(matrix, rtol, seed, known=0, rival_seconds=math.inf)
+    graph = as_graph(graph)
+    if method == "stochastic" and graph.edges:
+        estimate = _probed(graph.adjacency, rtol, seed, known=0, rival_seconds=math.inf)
         assert estimate is not None
         return estimate
-
     if graph.n <= QUICK_NODES:
-        return Energy.exact(Spectrum(matrix, graph.strengths, "float64").energy())
+        return Energy.exact(Spectrum(graph.adjacency, graph.strengths, "float64").energy())
+    free = machine.usable_memory() - machine.WORKER_BYTES
+    return _by_components(graph, rtol, method, seed, math.sqrt(max(free, 0) / machine.PAIR_BYTES))
+
+
+def row_energy(graph: Graph) -> Energy:
+    """For a stored row. The method and the probes follow from the graph, so that it repeats."""
+    seed = zlib.crc32(np.ascontiguousarray(graph.adjacency.indices, np.int32).data)
+    return _by_components(graph, ROW_RTOL, "auto", seed, ROW_NODES)
+
+
+def _by_components(
+    graph: Graph, rtol: float | None, method: str, seed: int | None, most_nodes: float
+) -> Energy:
+    """No component of over `most_nodes` is solved exactly."""
+    matrix = hubs_reduced(graph.adjacency)
     # For a symmetric matrix the strong components are the components, and quicker to find.
     component = connected_components(matrix, connection="strong")[1]
     sizes = np.bincount(component)
@@ -80,14 +94,13 @@ def energy_of(graph: Graph, rtol: float | None, method: str, seed: int | None) -
     if not len(large):
         return Energy.exact(known)
 
-    free = machine.usable_memory()
-    fits = machine.worker_bytes(int(large.max()), 0) < free
+    fits = large.max() <= most_nodes
     if method == "exact" and not fits:
         raise InputError(
-            f"A component of {large.max():,} nodes is too large to solve exactly in the "
-            f'{free / 1e9:.1f} GB of memory that is free. Use method="auto".'
+            f"A component of {large.max():,} nodes is too large to solve exactly. The memory that "
+            f'is free holds {most_nodes:,.0f}. Use method="auto".'
         )
-    seconds = 2.6 * float(np.sum(large**3.0)) / machine.flops() if fits else math.inf
+    seconds = SECONDS_A_CUBE * float(np.sum(large**3.0)) if fits else math.inf
     if method == "auto" and (rtol or seconds > CHEAP_SECONDS):
         remainder = _among(matrix, np.sort(rest)) if len(small) else matrix
         if estimate := _probed(remainder, rtol, seed, known, seconds):
@@ -99,7 +112,7 @@ def _probed(
     matrix: csr_array, rtol: float | None, seed: int | None, known: float, rival_seconds: float
 ) -> Energy | None:
     """With `known` added. None if a first look says that the exact way is quicker."""
-    probing = Probing(matrix, np.random.default_rng(seed), rtol or DEFAULT_RTOL, known)
+    probing = probe(matrix, np.random.default_rng(seed), rtol or DEFAULT_RTOL, known)
     if min(probing.seconds_left, rival_seconds) > MOST_SECONDS:
         raise InputError(
             f"An error of rtol = {rtol or DEFAULT_RTOL:g} would take more than a day to reach "

@@ -13,16 +13,16 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from compute.kernels.band import Array
-from compute.krylov import Krylov, Lane, Ritz
+from compute.krylov import TOLERANCE, Krylov, Lane, Ritz
+from compute.scaling import rescaled
 from compute.spectrum import Mode, Spectrum
 from ingest.graph import Graph
 
-TOLERANCE = 7e-5  # on each residual, and so on each eigenvalue
 STRICT_TOLERANCE = 1e-8
 # With a stronger node, or a larger eigenvalue besides λ1, float32's rounding nears the tolerance.
 FLOAT32_STRENGTH, FLOAT32_OUTLIER = 110, 30
 DENSE_NODES = 128  # up to here the dense path is quicker
-MOST_STRENGTH = 1e7
+MOST_STRENGTH = 5e6
 AGREEMENT = 5e-3  # two eigenvectors further apart than this are not the same one
 
 
@@ -41,8 +41,9 @@ def extremes(graph: Graph) -> Extremes:
         spectrum = Spectrum(graph.adjacency, s, "float64")
         return Extremes("float64", spectrum.extremes(), spectrum.modularity())
     # The tolerance is absolute, which is no use for tiny weights and out of reach for huge ones.
-    if (unit := _unit(graph)) != 1:
-        scaled = extremes(Graph(csr_array(graph.adjacency / unit), graph.labels))
+    matrix, unit = rescaled(graph.adjacency, s.max() / np.clip(s.max(), 1, MOST_STRENGTH))
+    if unit != 1:
+        scaled = extremes(Graph(matrix, graph.labels))
         first, second, least = (unit * value for value in scaled.values)
         assert scaled.mode is not None
         mode = replace(scaled.mode, value=unit * scaled.mode.value)
@@ -63,9 +64,8 @@ def extremes(graph: Graph) -> Extremes:
         second = min(max(found[2, 1].value, found[3, 1].value), first)
         least = min(found[2, -1].value, found[3, -1].value)
         mode = _mode(found[0, 1], found[1, 1])
-        if mode.doubt < 1 and (
-            precision == "float64" or max(mode.value, -least) <= FLOAT32_OUTLIER
-        ):
+        rounded = precision == "float32" and max(mode.value, -least) > FLOAT32_OUTLIER
+        if not rounded and (mode.doubt < 1 or found[0, 1].crowded):
             break
     return Extremes(precision, (first, second, least), mode)
 
@@ -76,7 +76,7 @@ def bethe_hessian(graph: Graph) -> tuple[csr_array, float] | None:
     It is given as A - D/r, whose top is H's bottom, and the level there that stands for H = 0.
     """
     s = graph.strengths
-    if not s.any() or (excess := s @ s / s.sum() - 1) <= 1:
+    if not s.any() or (excess := s @ (s / s.sum()) - 1) <= 1:
         return None
     r = math.sqrt(excess)
     return csr_array(graph.adjacency - diags_array(s / r)), r - 1 / r
@@ -97,13 +97,9 @@ def bethe_hessian_vector(graph: Graph) -> Array | None:
         found = krylov.solve([Lane(deflation, start, vector=True) for start in _starts(graph.n)])
         if (mode := _mode(found[0, 1], found[1, 1])).doubt < 1:
             return mode.vector - deflation * mode.vector.sum() / deflation.sum()
+        if found[0, 1].crowded:
+            break
     return None
-
-
-def _unit(graph: Graph) -> float:
-    if (strongest := graph.strengths.max()) > MOST_STRENGTH:
-        return 2.0 ** math.ceil(math.log2(strongest / MOST_STRENGTH))
-    return 2.0 ** math.floor(math.log2(strongest)) if strongest < 1 else 1.0
 
 
 def _attempts(graph: Graph) -> list[tuple[str, float]]:

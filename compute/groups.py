@@ -50,6 +50,6 @@ def _correlation(v: Array, ds: Array, doubt: float) -> float | None:
     """Pearson's r, or None where either side is constant."""
     if np.ptp(ds) <= 1e-12 * np.abs(ds).max():
         return None
-    v, ds = v - v.mean(), ds - ds.mean()
+    v, ds = v - v.mean(), (ds - ds.mean()) / np.ptp(ds)
     spread = math.sqrt(v @ v)
     return float(v @ ds / (spread * math.sqrt(ds @ ds))) if spread > doubt else None

@@ -17,7 +17,11 @@ from compute.kernels.product import Pattern, lay_out
 from compute.kernels.tridiagonal import top_pair
 from compute.machine import HISTORY_BYTES
 
+TOLERANCE = 7e-5  # on each residual, and so on each eigenvalue
 MAX_STEPS = 50_000
+# A long path's top eigenvalues lie so close that telling their vectors apart takes as many steps
+# as it has nodes. Past this much work, in steps and in matrix entries, only the values are sought.
+VECTOR_STEPS, VECTOR_WORK = (4_000, 30_000), 2e9
 FEWEST_KEPT_STEPS = 100
 TEST_COST = 2_000  # of testing convergence, in matrix entries multiplied, for each step so far
 
@@ -41,6 +45,7 @@ class Ritz:
     value: float
     y: Array
     vector: Array | None = None
+    crowded: bool = False  # whether the vector may still be a mix of those of nearby eigenvalues
 
 
 class Krylov:
@@ -64,7 +69,8 @@ class Krylov:
                 for end in (1, -1)[: 1 + lane.bottom]
             ]
         )
-        waiting = True
+        waiting, tolerance = True, self._tolerance
+        patience = np.clip(VECTOR_WORK / self._step_cost, *VECTOR_STEPS)
         while waiting:
             # Balance the cost of testing against that of the steps taken past the end.
             balanced = (20 + run.steps) * math.sqrt(TEST_COST / self._step_cost)
@@ -76,12 +82,14 @@ class Krylov:
             unkept = np.empty((steps, KEPT, 0), history.dtype)
             run.advance(history[run.steps :][:steps] if fork is None else unkept)
             state = run.alphas, run.norms, run.spent, run.steps
-            waiting = settle(pairs, *state, steps, self._tolerance)
+            if run.steps > patience:
+                pairs[:, 2], tolerance = False, TOLERANCE
+            waiting = settle(pairs, *state, steps, tolerance)
 
         found = {}
         for lane, end, _, m in pairs.tolist():
             value, _, y = top_pair(end * run.alphas[:m, lane], run.norms[1:m, lane].copy())
-            found[lane, end] = Ritz(end * value, y)
+            found[lane, end] = Ritz(end * value, y, crowded=m > patience)
         sought = {at: found[at, 1] for at, lane in enumerate(lanes) if lane.vector}
         self._assemble(run, sought, history, fork)
         return found

@@ -16,34 +16,47 @@ from compute.kernels import probes
 from compute.kernels.band import Array
 from compute.kernels.lanes import WIDTH, aligned_zeros
 from compute.kernels.product import lay_out
+from compute.scaling import rescaled
 
 MAX_STEPS = 100_000
 GROWTH = 1.2  # of the depth, between looks at the bracket
-SHALLOW_SHARE = 0.2  # of the allowed error, which the noise in the deep correction may take
-ROUNDING = 2e-7  # of float32, relative to the norm of A, for each eigenvalue
-SECONDS_AN_ENTRY = 1.2e-9  # in a step of a batch
+SHALLOW_SHARE = 0.2  # of the final noise, which that in the deep correction may reach
+ROUNDING = {"float32": 2e-7, "float64": 1e-13}  # relative to the norm of A, for each eigenvalue
+QUADRATURE = 2e-6  # relative to the energy: the error of the trapezoid rule in log y
+FLOAT32_DEGREE = 2000  # a longer row's sum loses too many digits
+SECONDS_AN_ENTRY = {"float32": 1.2e-9, "float64": 2.4e-9}  # in a step of a batch
+COCHRAN = 25  # Student's interval needs this many probes for each unit of their squared skewness
+
+
+def probe(matrix: csr_array, rng: np.random.Generator, rtol: float, slack: float) -> "Probing":
+    """Start an estimate, in float32 unless hubs make its rounding matter."""
+    if np.diff(matrix.indptr).max() <= FLOAT32_DEGREE:
+        probing = Probing(matrix, rng, rtol, slack, "float32")
+        if probing.seconds_left < math.inf:
+            return probing
+    return Probing(matrix, rng, rtol, slack, "float64")
 
 
 class Probing:
     """One estimate in the making. `slack` is the part of the energy that is known exactly."""
 
     def __init__(
-        self, matrix: csr_array, rng: np.random.Generator, rtol: float, slack: float
+        self, matrix: csr_array, rng: np.random.Generator, rtol: float, slack: float, precision: str
     ) -> None:
-        n, self._rng, self._rtol = matrix.shape[0], rng, rtol
+        n, self._rng, self._rtol, self._precision = matrix.shape[0], rng, rtol, precision
         # Everything is for one node, and in units that put the largest weight near 1.
-        unit = 2.0 ** math.floor(math.log2(matrix.data.max()))
-        matrix = matrix if unit == 1 else csr_array(matrix / unit)
+        matrix, unit = rescaled(matrix)
         self._scale, self._slack = n * unit, slack / (n * unit)
-        self._pattern = lay_out(matrix, "float32")[1]
-        self._means = np.array([matrix.trace(), matrix.data @ matrix.data]) / n
-        self.step_seconds = SECONDS_AN_ENTRY * (matrix.nnz + 3 * n) * max(n / 1e5, 1) ** 0.5
+        self._pattern = lay_out(matrix, precision)[1]
+        self._means = np.array([matrix.trace(), np.sum(matrix.data**2)]) / n
+        entries = (matrix.nnz + 3 * n) * max(n / 1e5, 1) ** 0.5
+        self._step_seconds = SECONDS_AN_ENTRY[precision] * entries
 
         size = math.sqrt(self._means[1])
         top = size * math.sqrt(n)  # no eigenvalue is larger
         self._ys = np.exp(np.arange(math.log(1e-9 * size), math.log(100 * top), 0.7))
         self._state = np.empty((2, WIDTH, len(self._ys)))
-        self._vectors = aligned_zeros((2, n, WIDTH), np.float32)
+        self._vectors = aligned_zeros((2, n, WIDTH), precision)
         self._b, self._w = np.empty((2, MAX_STEPS + 1, WIDTH))
         self._depth = 0
         self._controls = [self._start_batch()]
@@ -74,16 +87,30 @@ class Probing:
         """Look at the first batch, one stage deeper."""
         self._deepen(max(math.ceil(GROWTH * self._depth), self._depth + 4, 12))
         midpoints, w = self._midpoints(), self._w[self._depth]
-        rounding = ROUNDING * self._b[1 : self._depth + 1].max()
-        self._width, self._rounding = w.mean() / 2, rounding
-        self._allowed = self._rtol * (midpoints[-1].mean() + self._slack)
-        # What stopping at each depth leaves to be corrected, and the error of that correction.
-        rest = midpoints[-1] - midpoints
-        doubts = _t95(WIDTH - 1) * (rest.std(axis=1, ddof=1) + w.std(ddof=1) / 2) / math.sqrt(WIDTH)
-        self._shallow = int(np.argmax([*(doubts[:-1] <= SHALLOW_SHARE * self._allowed), True]))
-        self._correction, self._doubt = rest[self._shallow].mean(), doubts[self._shallow]
-        self._deep, self._values = midpoints[-1], [midpoints[self._shallow]]
+        self._deep, norm = midpoints[-1], self._b[1 : self._depth + 1].max()
+        self._width = w.mean() / 2
+        self._rounding = ROUNDING[self._precision] * norm + QUADRATURE * self._deep.mean()
+        self._allowed = self._rtol * (self._deep.mean() + self._slack)
         self._noise = _intercept(self._controls[0], self._deep)[1]
+        self._fewest = self._fewest_batches(norm)
+        # What stopping at each depth leaves to be corrected, and the error of that correction.
+        rest = self._deep - midpoints
+        doubts = _t95(WIDTH - 1) * (rest.std(axis=1, ddof=1) + w.std(ddof=1) / 2) / math.sqrt(WIDTH)
+        final = min(self._allowed, self._noise / math.sqrt(self._fewest))
+        self._shallow = int(np.argmax([*(doubts[:-1] <= SHALLOW_SHARE * final), True]))
+        self._correction, self._doubt = rest[self._shallow].mean(), doubts[self._shallow]
+        self._values = [midpoints[self._shallow]]
+
+    def _fewest_batches(self, norm: float) -> int:
+        """Where a few eigenvalues make most of the noise, it is skewed as a χ² is.
+
+        A probe's residual is a quadratic form zᵀBz, whose squared skewness is at most
+        8 min(1, 2‖B‖²/variance). A's norm stands for B's.
+        """
+        if self._noise <= self._rounding:
+            return 1
+        deviation = self._vectors.shape[1] * self._noise * math.sqrt(WIDTH) / _t95(WIDTH - 1)
+        return math.ceil(COCHRAN * 8 * min(1, 2 * (norm / deviation) ** 2) / WIDTH)
 
     def _steps_to_finish(self, width: float) -> float:
         """In shallow batches, if the bracket stayed this wide."""
@@ -100,8 +127,8 @@ class Probing:
         if self._rounding > self._allowed / 4:
             return math.inf
         depth = self._depth * max(2 * self._width / self._allowed, 1)
-        batches = (2 * self._noise / self._allowed) ** 2
-        return self.step_seconds * (depth + batches * min(depth, 30))
+        batches = max((2 * self._noise / self._allowed) ** 2, self._fewest - 1)
+        return self._step_seconds * (depth + batches * min(depth, 30))
 
     def finish(self) -> tuple[float, float, float]:
         """The energy, half its 95% interval, and the part of that which bounds its bias."""
@@ -111,9 +138,12 @@ class Probing:
             self._survey()
         bias = self._width + self._rounding
         value, noise = _intercept(self._controls[0], self._deep)
-        while noise + bias > (allowed := self._rtol * (value + self._slack)):
-            excess = noise / max(allowed - bias, noise / 2)
-            for _ in range(math.ceil(len(self._values) * min(excess**2 - 1, 3) / 2)):
+        while (
+            noise + bias > (allowed := self._rtol * (value + self._slack))
+            or len(self._values) < self._fewest
+        ):
+            batches, excess = len(self._values), noise / max(allowed - bias, noise / 2)
+            for _ in range(max(math.ceil(batches * (excess**2 - 1) / 2), self._fewest - batches)):
                 self._controls.append(self._start_batch())
                 self._deepen(self._shallow + 1)
                 self._values.append(self._midpoints()[-1])

@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from compute.extremes import TOLERANCE, bethe_hessian
+from compute.extremes import bethe_hessian
 from compute.kernels.band import Array
 from compute.kernels.reduction import tridiagonalize
 from compute.kernels.tridiagonal import count_below
-from compute.krylov import Krylov
+from compute.krylov import TOLERANCE, Krylov
 from ingest.graph import Graph
 from ingest.jit import jit
 

@@ -1,17 +1,16 @@
 """One graph in, the columns of one row out."""
 
-import zlib
 from typing import Any, Protocol
 
 import numpy as np
 
 from compute import machine
-from compute.energy import Energy, energy_of
+from compute.energy import Energy, row_energy
 from compute.extremes import extremes
 from compute.groups import alignment_columns, oriented, strength_columns
 from compute.kernels.band import Array
 from compute.partition import by_modularity, by_sign, overlap
-from compute.spectrum import Mode, Spectrum, histogram_reach
+from compute.spectrum import Mode, Spectrum, banded, histogram_reach
 from ingest.convert import as_graph
 from ingest.graph import Graph
 
@@ -20,8 +19,8 @@ Row = dict[str, Any]
 # An eigenvector less certain than this is redone in float64, and then taken to be not unique.
 MAX_DOUBT = 1e-3
 VECTOR = "vector"  # a key of a row in the making, and not a column
-EXACT_NODES = 10_000  # a larger graph's energy is estimated, to ROW_RTOL
-ROW_RTOL = 5e-4
+EXACT_NODES = 10_000  # a larger graph's energy is estimated
+QUICK_NODES = 4000  # up to here, the dense way is quick enough for any graph
 SURELY_FITS = 2000  # nodes; asking for the free memory would take longer than a small graph does
 
 
@@ -54,7 +53,9 @@ def summarize(graph: Any) -> Row:
 
 
 def spectral_columns(graph: Graph, precision: str, k: float, keep_spectrum: bool = False) -> Row:
-    """Summarize a graph on the CPU, by way of a dense matrix."""
+    """Summarize a graph on the CPU, from its whole spectrum."""
+    if graph.n > QUICK_NODES and (narrow := banded(graph.adjacency)):
+        return columns(graph, narrow, extremes(graph).mode, k, keep_spectrum)
     spectrum = Spectrum(graph.adjacency, graph.strengths, precision)
     mode = spectrum.modularity()
     if precision == "float32" and mode is not None and mode.doubt > MAX_DOUBT:
@@ -70,9 +71,7 @@ def sparse_columns(graph: Graph) -> Row:
 
 
 def estimated_columns(graph: Graph) -> Row:
-    """With the energy estimated. The probes follow from the graph, so its row is repeatable."""
-    seed = zlib.crc32(np.ascontiguousarray(graph.adjacency.indices, np.int32).data)
-    return sparse_columns(graph) | _energy_columns(energy_of(graph, ROW_RTOL, "auto", seed))
+    return sparse_columns(graph) | _energy_columns(row_energy(graph))
 
 
 def columns(graph: Graph, solved: Solved, mode: Mode | None, k: float, keep_spectrum: bool) -> Row:

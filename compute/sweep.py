@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from compute import cost, values
+from compute.energy import ROW_RTOL
 from compute.measures import ENERGY_MEASURES, MEASURES, default_measure, exact_nodes, has_controls
 from compute.points import Settings, curves
 from compute.statistic import Statistic
-from compute.summary import ROW_RTOL
 from ingest.models import Model
 from store.errors import InputError, UserError, unknown
 

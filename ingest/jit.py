@@ -1,25 +1,77 @@
-"""The one way this project compiles a function with Numba."""
+"""The one way this project compiles a function with Numba, and keeps the machine code.
 
+Numba's own cache notices a change only in a function's own file, and not in those of its callees.
+It also keeps an index, which two processes that compile at once can corrupt. So here each compiled
+signature is one file, written whole, whose name holds a hash of all the kernels' source.
+"""
+
+import hashlib
+import pickle
+import re
+import uuid
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import caching, serialize
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+ROOT = Path(__file__).parent.parent
+_COMPILES = re.compile(rb"^(from ingest\.jit|from numba|import numba)", re.MULTILINE)
+
 
 def jit(**options: Any) -> Callable[[Function], Function]:
-    """Compile on first use, and keep the machine code on disk where a folder is writable.
-
-    Numba's cache does not notice when a callee in another file changes, so keep compiled
-    functions that call each other in one file.
-    """
+    """Compile on first use, and keep the machine code on disk where a folder is writable."""
 
     def decorate(function: Function) -> Function:
-        settings = {"error_model": "numpy", "nogil": True, **options}
-        try:
-            return cast(Function, numba.njit(cache=True, **settings)(function))
-        except RuntimeError:
-            return cast(Function, numba.njit(**settings)(function))
+        compiled = numba.njit(**{"error_model": "numpy", "nogil": True, **options})(function)
+        with suppress(RuntimeError):  # no folder is writable
+            compiled._cache = _Cache(function)
+        return cast(Function, compiled)
 
     return decorate
+
+
+@cache
+def _source_hash() -> str:
+    paths = sorted(path for name in ("ingest", "compute") for path in (ROOT / name).rglob("*.py"))
+    sources = filter(_COMPILES.search, map(Path.read_bytes, paths))
+    return _hash(numba.__version__.encode() + b"".join(sources))
+
+
+def _hash(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+class _Files:
+    """In place of Numba's index and numbered files."""
+
+    def __init__(self, folder: Path, name: str) -> None:
+        self._folder, self._name, self._release = folder, name, _source_hash()
+
+    def _path(self, key: Any) -> Path:
+        return self._folder / f"{self._name}.{self._release}.{_hash(repr(key).encode())}.kernel"
+
+    def load(self, key: Any) -> Any:
+        with suppress(OSError, EOFError, pickle.UnpicklingError):  # it is then compiled again
+            return pickle.loads(self._path(key).read_bytes())
+
+    def save(self, key: Any, code: Any) -> None:
+        partial = self._folder / f"{uuid.uuid4().hex}.tmp"
+        with suppress(OSError):
+            partial.write_bytes(serialize.dumps(code))
+            partial.replace(self._path(key))
+            for old in self._folder.glob("*.kernel"):
+                if self._release not in old.name:
+                    old.unlink()
+        partial.unlink(missing_ok=True)
+
+
+class _Cache(caching.FunctionCache):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file = _Files(Path(self.cache_path), self._impl.filename_base)

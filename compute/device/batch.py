@@ -9,7 +9,7 @@ from compute.device import algebra
 from compute.device.backend import Backend
 from compute.kernels.band import Array
 from compute.resolvent import Resolvents, heights
-from compute.spectrum import Mode, bin_edges, require_trace
+from compute.spectrum import Eigenvalues, Mode, require_trace
 from compute.summary import MAX_DOUBT, Row, columns
 from compute.tasks import Task
 from ingest.graph import Graph
@@ -18,25 +18,11 @@ from ingest.models.blocks import BlockModel
 
 
 @dataclass(frozen=True)
-class Solution:
-    """One graph's results. It answers as a `Spectrum` does."""
+class Solution(Eigenvalues):
+    """One graph's results."""
 
-    precision: str
-    values: Array
     mode: Mode
     sums: Array | None
-
-    def energy(self) -> float:
-        return float(np.abs(self.values).sum())
-
-    def extremes(self) -> tuple[float, float, float]:
-        return float(self.values[-1]), float(self.values[-2]), float(self.values[0])
-
-    def eigenvalues(self) -> Array:
-        return self.values
-
-    def histogram(self, reach: float) -> Array:
-        return np.diff(np.searchsorted(self.values, bin_edges(reach)))
 
 
 def pack(point: Model, graphs: list[Graph], size: int) -> Array:
@@ -79,7 +65,8 @@ def solve(backend: Backend, task: Task, packed: Array, precision: str) -> list[S
 
 def row_of(task: Task, graph: Graph, solution: Solution) -> Row:
     """Raises LinAlgError unless the solution passes its checks."""
-    require_trace(float(np.sum(solution.values**2)), graph.adjacency.nnz, solution.precision)
+    squares = float(np.sum(solution.values**2))
+    require_trace(squares, graph.adjacency.nnz, graph.n, solution.precision)
     if not solution.mode.doubt <= MAX_DOUBT:
         raise np.linalg.LinAlgError("the modularity eigenvector is ill-determined")
     found = None

@@ -106,12 +106,12 @@ def settle(
     """Note the step at which each pair converged, and say whether any has yet to.
 
     Soon after a pair converges, a ghost of it starts to form. So the latest step is tested, and if
-    a ghost is there already, the `fresh` ones before it.
+    a ghost is there already, up to 64 of the `fresh` ones before it.
     """
     for at in np.flatnonzero(pairs[:, 3] == 0):
         lane, end, vector, _ = pairs[at]
         last = min(steps, spent[lane])
-        for m in range(last, max(last - fresh, 0), -1):
+        for m in range(last, max(last - fresh, 0), -(1 + fresh // 64)):
             value, gap, y = top_pair(end * alphas[:m, lane], norms[1:m, lane].copy())
             allowed = min(limit, max(VECTOR_ERROR * gap, limit / 100)) if vector else limit
             if m == spent[lane] or norms[m, lane] * abs(y[-1]) <= allowed:

@@ -16,13 +16,13 @@ from compute.kernels.lanes import WIDTH, row, set_row
 from compute.kernels.product import row_product
 from ingest.jit import jit
 
-_BLOCK = 32  # rows summed in float32, before the sum moves to float64
+_BLOCK = 32  # rows summed in the working precision, before the sum moves to float64
 _SPENT = 1e-12  # a lane whose vector is this short has seen all of the spectrum that it can
 
 
 @jit()
 def load_signs(bits: Array, vectors: Array) -> None:
-    scale = np.float32(1 / np.sqrt(len(bits)))
+    scale = 1 / np.sqrt(len(bits))
     for i in range(len(bits)):
         for lane in range(WIDTH):
             vectors[0, i, lane] = scale if bits[i] >> lane & 1 else -scale
@@ -43,7 +43,7 @@ def advance(
 
     As in Lanczos, the last two vectors are kept with their lengths b, and are not normalised.
     """
-    n, factors, mean = len(starts) - 1, np.zeros((4, WIDTH), np.float32), np.zeros(WIDTH)
+    n, factors, mean = len(starts) - 1, np.zeros((4, WIDTH), vectors.dtype), np.zeros(WIDTH)
     zero, one = row(factors, 3), np.uint64(1)
     for step in range(first, last):
         q, w = vectors[step % 2], vectors[1 - step % 2]

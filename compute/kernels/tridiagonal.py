@@ -92,22 +92,25 @@ def _inverse_iteration(d: Array, e: Array, shift: float) -> Array:
 
 @jit()
 def _log_determinants(d: Array, e: Array, ys: Array) -> Array:
-    """log |det(1 + i T/y)| for each y, from the pivots of its LDLᵀ factorisation."""
+    """log |det(1 + i T/y)| for each y, from the pivots of its LDLᵀ factorisation.
+
+    At large y each |pivot|² is near 1, so their product is kept as its excess over 1.
+    """
     re, im, scale = np.zeros(len(ys)), np.zeros(len(ys)), 1 / ys  # of the last pivot's inverse
-    products, logs = np.ones(len(ys)), np.zeros(len(ys))
+    excess, logs = np.zeros(len(ys)), np.zeros(len(ys))
     for i in range(len(d)):
         d_i, square = d[i], e[i - 1] ** 2 if i else 0.0
         for s in range(len(ys)):
             coupling = square * scale[s] ** 2
-            a, b = 1 + coupling * re[s], d_i * scale[s] + coupling * im[s]
-            size = a * a + b * b
-            re[s], im[s] = a / size, -b / size
-            products[s] *= size
+            a, b = coupling * re[s], d_i * scale[s] + coupling * im[s]  # the pivot is 1 + a + ib
+            rise = a * (2 + a) + b * b
+            re[s], im[s] = (1 + a) / (1 + rise), -b / (1 + rise)
+            excess[s] += rise * (1 + excess[s])
         if i % 4 == 3 or i == len(d) - 1:
             for s in range(len(ys)):
-                if products[s] > 1e50 or i == len(d) - 1:  # four more factors might overflow
-                    logs[s] += math.log(products[s]) / 2
-                    products[s] = 1.0
+                if excess[s] > 1e50 or i == len(d) - 1:  # four more factors might overflow
+                    logs[s] += math.log1p(excess[s]) / 2
+                    excess[s] = 0.0
     return logs
 
 
@@ -118,8 +121,7 @@ def energy(d: Array, e: Array, digits: int) -> float:
         return 0.0
     step = math.pi**2 / (digits * math.log(10) + 2)
     # Above `top` the integrand is tr T²/(2y²), whose sum over the remaining nodes is geometric.
-    # Any higher, and the rounding of its logarithm would outweigh the gain.
-    top = spectral_bound(d, e) * 10 ** (min(digits, 11) / 3)
+    top = spectral_bound(d, e) * 10 ** (digits / 3)
     bottom = math.sqrt(square / len(d)) * 10.0 ** -(digits + 1)
     ys = np.exp(np.arange(math.log(top), math.log(bottom), -step))
     tail = square / (2 * top) / math.expm1(step)

@@ -6,7 +6,7 @@ from scipy import sparse
 import compute
 import ingest
 import queries
-from compute import measures, summary
+from compute import energy, measures, summary
 from compute.accuracy import EXACT
 from compute.tasks import Task, run_task
 from ingest.models.ppm import PlantedPartition
@@ -86,7 +86,7 @@ def test_real_networks(expected):
 def test_a_large_model_graph_is_estimated_and_marked(monkeypatch):
     for module in (measures, summary):
         monkeypatch.setattr(module, "EXACT_NODES", 1000)
-    monkeypatch.setattr(summary, "ROW_RTOL", 0.01)
+    monkeypatch.setattr(energy, "ROW_RTOL", 0.01)
     point = PlantedPartition(2400, 6, 8)
     (row,) = run_task(Task(point, "energy", 0, range(1), EXACT), "run").to_pylist()
     graph = point.realize("energy", 0, 0)
