@@ -1,8 +1,8 @@
 """How often the 95% interval of ΔE covers the true value, over many repeats of a small study.
 
 On six nodes the truth is exact, and each repeat draws its graphs with their exact probabilities.
-At larger sizes each repeat draws from a large pool of rows, and the truth is the whole pool's
-estimate, which is itself compared with the difference of levels and with the plain mean.
+At larger sizes each repeat draws from a large pool of rows. The pool is shifted by its own sampling
+error, so that its controls have mean zero and its levels agree with its slopes. Its ΔE is then exact.
 """
 
 import tempfile
@@ -21,7 +21,8 @@ import compute
 import queries
 from benchmarks import six_nodes
 from compute.accuracy import choose_accuracy
-from compute.measures import MEASURES, Measurer
+from compute.measures import ENERGY_MEASURES, MEASURES, Measurer
+from compute.planner import ESTIMATES
 from compute.sweep import Sweep
 from compute.target import PILOT_ROWS, rows_for_target
 from ingest.models.ppm import PlantedPartition
@@ -30,6 +31,12 @@ from store.commit import create
 from store.schema import REALIZATIONS
 
 USED = ("edges", "energy", "energy_bias", "energy_slope", "slope_bias", "control_set", "controls")
+
+# n, k and the step in delta
+CURVES = [
+    *((100, k, k / 2) for k in (0.05, 0.1, 0.25, 0.5, 1, 2, 5)),
+    *((100, 20, 4), (20, 0.1, 0.05), (20, 0.7, 0.4), (20, 18, -1)),
+]
 
 
 @dataclass(frozen=True)
@@ -48,18 +55,9 @@ class Population:
         for point, rows, odds, count in zip(
             self.points, self.rows, self.odds, counts.T, strict=True
         ):
-            parts.append(
-                rows[rng.choice(len(rows), count.sum(), p=odds)].with_columns(
-                    curve=pl.Series(np.repeat(np.arange(len(count)), count)).cast(str),
-                    model=pl.lit(point.name),
-                    n=point.n,
-                    k=point.k,
-                    gamma=pl.lit(None, float),
-                    delta=point.delta,
-                    inside_share=0.5,
-                    kesten_stigum=pl.lit(None, float),
-                )
-            )
+            curves = pl.Series(np.repeat(np.arange(len(count)), count)).cast(str)
+            drawn = rows[rng.choice(len(rows), count.sum(), p=odds)]
+            parts.append(_at(point, drawn).with_columns(curve=curves))
         return pl.concat(parts)
 
 
@@ -79,18 +77,40 @@ def enumerated(measure: str) -> Population:
 def pooled(
     n: int, k: float, deltas: list[float], measure: str, size: int, store: str
 ) -> Population:
-    points = tuple(PlantedPartition(n, k, delta) for delta in deltas)
     # A small study's arithmetic and rule are under test, so the pool is made of small studies.
     for seed in range(size // 500):
         settings = {"n": n, "k": k, "delta": deltas, "measure": measure, "realizations": 500}
-        whole = compute.run_study("ppm", store=store, seed=seed, quiet=True, **settings)
-    text = (
-        f"select {', '.join(USED)} from realizations where curve = ? and delta = ? and measure = ?"
-    )
-    order = " order by seed, realization"
-    rows = [queries.sql(text + order, store, [p.curve, p.delta, measure]) for p in points]
-    truth = dict(whole.select("delta", "delta_energy").iter_rows())
+        compute.run_study("ppm", store=store, seed=seed, quiet=True, **settings)
+    points = tuple(PlantedPartition(n, k, delta) for delta in deltas)
+    text = f"select {', '.join(USED)} from realizations where delta = ? order by seed, realization"
+    rows = [queries.sql(text, store, [point.delta], [point.curve]) for point in points]
+    return centred(points, measure, rows)
+
+
+def centred(
+    points: tuple[PlantedPartition, ...], measure: str, rows: list[pl.DataFrame]
+) -> Population:
+    def shifted(pool: pl.DataFrame, energy: float) -> pl.DataFrame:
+        controls = np.array(pool["controls"].to_list())
+        return pool.with_columns(
+            energy=pl.col("energy") - pl.col("energy").mean() + energy,
+            controls=pl.Series(controls - controls.mean(axis=0)).arr.to_list(),
+        )
+
+    level = rows[0]["energy"].mean()
+    pools = [_at(point, shifted(pool, level)) for point, pool in zip(points, rows, strict=True)]
+    with views() as connection:
+        estimate(connection, pl.concat(pools).with_columns(curve=pl.lit("pool")))
+        text = "select delta, ifnull(delta_energy_integrated, 0) from energy_slope"
+        truth = {point.delta: 0.0 for point in points} | dict(connection.sql(text).fetchall())
+    rows = [shifted(pool, level + truth[p.delta]) for p, pool in zip(points, rows, strict=True)]
     return Population(points, measure, rows, [None] * len(points), truth)
+
+
+def _at(point: PlantedPartition, rows: pl.DataFrame) -> pl.DataFrame:
+    nothing = dict.fromkeys(("gamma", "kesten_stigum"), pl.lit(None, float))
+    where = {"n": point.n, "k": point.k, "delta": point.delta, "inside_share": 0.5}
+    return rows.with_columns(model=pl.lit(point.name), **where, **nothing)
 
 
 @contextmanager
@@ -104,8 +124,8 @@ def views() -> Iterator[duckdb.DuckDBPyConnection]:
 def estimate(connection: duckdb.DuckDBPyConnection, rows: pl.DataFrame) -> pl.DataFrame:
     connection.register("drawn", rows)
     connection.execute("create or replace view realizations as from drawn")
-    slopes = "select curve, delta, slope_se, realizations as slope_realizations from energy_slope"
-    return connection.sql(f"from delta_energy left join ({slopes}) using (curve, delta)").pl()
+    alarms = "select curve, delta, alarm from control_audit"
+    return connection.sql(f"from ({ESTIMATES}) left join ({alarms}) using (curve, delta)").pl()
 
 
 def coverage(population: Population, found: pl.DataFrame) -> list[float]:
@@ -150,14 +170,15 @@ def report(population: Population, repeats: int) -> None:
     def show(label: str, found: pl.DataFrame) -> None:
         shares = " ".join(f"{share:.1%}" for share in coverage(population, found))
         print(
-            f"{population.points[0].curve:<16} {population.measure:<8} {label:<22} {shares}",
+            f"{population.points[0].curve:<16} {population.measure:<8} {label:<22} {shares}"
+            f"  {found['alarm'].sum()} alarms",
             flush=True,
         )
 
-    for rows in (10, 50, 500):
+    for rows in (10, 40, 200, 2000):
         found = with_fixed_rows(population, rows, repeats)
         show(f"{rows} rows", found)
-        if rows == 50:  # one target that the pilot may just meet, and one that takes rounds
+        if rows == 40:  # one target that the pilot may just meet, and one that takes rounds
             typical = found.filter(pl.col("delta") == population.points[-1].delta)[
                 "delta_energy_se"
             ].median()
@@ -165,12 +186,13 @@ def report(population: Population, repeats: int) -> None:
         show(f"--target-se {target:.2g}", with_target(population, target, repeats))
 
 
-def main(repeats: int = 1000, pool: int = 20_000, store: str = "results/error-bars") -> None:
+def main(repeats: int = 1000, pool: int = 10_000, store: str = "results/error-bars") -> None:
     """The pools are kept in --store, so a second run only redoes the statistics."""
-    for measure in MEASURES:
+    for measure in ENERGY_MEASURES:
         report(enumerated(measure), repeats)
-    for measure in MEASURES:
-        for n, k, deltas in ((100, 5, [0, 2, 4, 6, 8]), (100, 20, [0, 4, 8, 12])):
+    for measure in ENERGY_MEASURES:
+        for n, k, step in CURVES:
+            deltas = [round(step * at, 9) + 0.0 for at in range(4)]
             report(pooled(n, k, deltas, measure, pool, f"{store}/{measure}"), repeats)
 
 

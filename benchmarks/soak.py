@@ -33,7 +33,8 @@ COUNTS = "select count(*), count(distinct (curve, delta, seed, realization)) fro
 STUDY = "ppm --n 40 --k 3,4,5,6 --delta 0,2 --measure energy --realizations 150 --seed 1"
 # The run commits every moment, so that a kill often finds it writing.
 HASTY = (
-    "import sys, compute.recorder as r, compute.run as c; r.PATIENCE = 0, 0; c.main(sys.argv[1:])"
+    "import runpy, compute.recorder as recorder; recorder.PATIENCE = 0.01, 0.01\n"
+    "runpy.run_module('compute.run', run_name='__main__')"
 )
 
 

@@ -1,10 +1,8 @@
-"""From graphs to summary rows.
+"""From graphs to summary rows."""
 
-The exports load on first use, so that a worker does not import what only the planner needs.
-"""
+from typing import TYPE_CHECKING
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from store.exports import lazily
 
 if TYPE_CHECKING:
     from compute.energy import graph_energy
@@ -13,14 +11,11 @@ if TYPE_CHECKING:
 
 __all__ = ["add_statistic", "graph_energy", "run_network", "run_study", "summarize"]
 
-_HOMES = {
-    **dict.fromkeys(("add_statistic", "run_network", "run_study"), "compute.runner"),
-    "graph_energy": "compute.energy",
-    "summarize": "compute.summary",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'compute' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+__getattr__ = lazily(
+    __name__,
+    add_statistic="runner",
+    graph_energy="energy",
+    run_network="runner",
+    run_study="runner",
+    summarize="summary",
+)

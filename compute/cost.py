@@ -6,10 +6,12 @@ from compute import machine
 from compute.tasks import Task
 from ingest.models import Model
 
+START_SECONDS = 2  # of the command and its workers
+
 
 def seconds_per_graph(task: Task) -> float:
     own = task.point.sampling_seconds + (task.statistic.seconds if task.statistic else 0)
-    return own + _solving_seconds(task)
+    return task.pace * (own + _solving_seconds(task))
 
 
 def _solving_seconds(task: Task) -> float:

@@ -5,6 +5,8 @@ import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
+from typing import Any
 
 import polars as pl
 from rich import box
@@ -18,6 +20,7 @@ from compute.workers.base import Workers
 from ingest.spelling import spell
 
 LOG_SECONDS = 30  # between lines of progress, where there is no terminal to redraw
+MOST_CURVES = 30  # that a plan or a closing table lists
 
 # The closing table's headings, and the columns of the run's result under them.
 EXTREME_COLUMNS = {
@@ -33,6 +36,12 @@ ENERGY_COLUMNS = {
     "plain se": "delta_energy_plain_se",
     "theory_smooth": "theory_smooth",
 }
+
+
+def console(**options: Any) -> Console:
+    """Users' text stays text. In a notebook with no widgets, it writes as it would to a log."""
+    notebook = None if find_spec("ipywidgets") else False
+    return Console(markup=False, highlight=False, emoji=False, force_jupyter=notebook, **options)
 
 
 def duration(seconds: float) -> str:
@@ -56,6 +65,10 @@ def describe(plan: list[Task], workers: Workers) -> str:
             f"{curve}: {graphs:,} graph{'s' * (graphs > 1)} at {points} point{'s' * (points > 1)}, "
             f"{work}{f', {precisions}' * tasks[0].dense}"
         )
+    if len(lines) > MOST_CURVES:
+        lines[MOST_CURVES:] = [
+            f"…and {len(lines) - MOST_CURVES:,} more, {graphs_in(plan):,} graphs in all"
+        ]
     return "\n".join([*lines, _resources(plan, workers)])
 
 
@@ -73,10 +86,9 @@ def _resources(plan: list[Task], workers: Workers) -> str:
     if site.backend != "cpu":
         where = f"{site.gpu}, {site.device_bytes / 1e9:.0f} GB free" if site.gpu else "no GPU"
         return f"{who} with {site.backend} ({where}). One core would take {duration(work)}."
+    wall = cost.START_SECONDS + max(work / count, *map(cost.seconds_per_graph, plan))
     memory = max(map(cost.worker_bytes, plan))
-    return (
-        f"{who}, memory up to {memory / 1e9:.2f} GB each, estimated time {duration(work / count)}"
-    )
+    return f"{who}, memory up to {memory / 1e9:.2f} GB each, estimated time {duration(wall)}"
 
 
 class Meter:
@@ -116,17 +128,28 @@ def progress(console: Console, plan: list[Task], label: str) -> Iterator[Meter]:
 
 def show_result(result: pl.DataFrame) -> None:
     """Print a table a curve, to two digits of its least error."""
-    console = Console(markup=False, highlight=False)
-    for (curve,), rows in result.group_by("curve", maintain_order=True):
-        has_energy = rows["energy"].is_not_null().all()
+    out, curves = console(), result["curve"].n_unique()
+    for (curve,), rows in itertools.islice(
+        result.group_by("curve", maintain_order=True), MOST_CURVES
+    ):
+        has_energy = rows["delta_energy"].is_not_null().all()
         columns = ENERGY_COLUMNS if has_energy else EXTREME_COLUMNS
         least = min(filter(None, rows[columns["se"]]), default=0.001)
         places = min(max(1 - math.floor(math.log10(least)), 0), 6 if has_energy else 4)
         shown = {name: column for name, column in columns.items() if rows[column].count()}
-        headings = (Column(heading, justify="right") for heading in ("delta", "graphs", *shown))
+        headings = (
+            Column(heading, justify="right") for heading in (rows["axis"][0], "graphs", *shown)
+        )
         table = Table(*headings, box=box.SIMPLE_HEAD, show_edge=False)
         for delta, graphs, *values in rows.select("delta", "realizations", *shown.values()).rows():
             cells = ("" if value is None else f"{value:.{places}f}" for value in values)
             table.add_row(spell(delta), f"{graphs:,}", *cells)
-        console.print(f"\n{curve}")
-        console.print(table)
+        out.print(f"\n{curve}")
+        out.print(table)
+    if curves > MOST_CURVES:
+        out.print(f"\n…and {curves - MOST_CURVES:,} more curves.")
+    if result["baseline"].has_nulls():
+        axis = result.filter(pl.col("baseline").is_null())["axis"][0]
+        out.print(
+            f"\nFor ΔE and thresholds, add --baseline X: the {axis} at which there are no groups."
+        )

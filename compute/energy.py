@@ -49,13 +49,18 @@ class Energy:
 
 
 def graph_energy(
-    graph: Any, rtol: float | None = None, method: str = "auto", seed: int | None = None
+    graph: Any,
+    rtol: float | None = None,
+    method: str = "auto",
+    seed: int | None = None,
+    weight: str | None = None,
 ) -> Energy:
     """Σ|λ| of a `Graph`, or of a SciPy, NumPy, networkx or igraph graph.
 
     With `rtol`, it takes the cheaper way to an error of at most rtol times the value. Without, it
-    is exact if that takes under about half a minute, and otherwise good to 0.1%. `method` forces
-    "exact" or "stochastic", and `seed` fixes the random probes.
+    is exact up to a component of 10,000 nodes, and otherwise good to 0.1%. `method` forces
+    "exact" or "stochastic", and `seed` fixes the random probes. `weight` names the edge attribute
+    that holds a networkx or igraph graph's weights.
     """
     if method not in METHODS:
         raise unknown("method", method, METHODS)
@@ -63,7 +68,7 @@ def graph_energy(
         raise InputError(f"rtol = {rtol!r} is out of range. Use 1e-10 up to 1, such as 0.001.")
     if seed is not None and not (isinstance(seed, Integral) and seed >= 0):
         raise InputError(f"seed = {seed!r} is out of range. Use a whole number of 0 or more.")
-    graph = as_graph(graph)
+    graph = as_graph(graph, weight=weight)
     if method == "stochastic" and graph.edges:
         estimate = _probed(graph.adjacency, rtol, seed, known=0, rival_seconds=math.inf)
         assert estimate is not None

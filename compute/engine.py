@@ -1,6 +1,7 @@
 """Carry out some sweeps: plan them, compute them, and store their rows."""
 
 import secrets
+import warnings
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,11 +11,13 @@ from rich.console import Console
 
 import queries
 from compute import display
+from compute.pilot import Pilots
 from compute.planner import Planner
 from compute.recorder import Recorder
 from compute.sweep import Sweep
 from compute.target import forecast
 from compute.tasks import Task
+from compute.versions import stated_baselines
 from compute.workers.placement import Placement
 from ingest.models.nulls import Observed
 from store import DEFAULT_PATH, Store
@@ -36,7 +39,17 @@ class Engine:
 
     @cached_property
     def console(self) -> Console:
-        return Console(stderr=True, quiet=self.quiet, markup=False, highlight=False, soft_wrap=True)
+        return display.console(stderr=True, quiet=self.quiet, soft_wrap=True)
+
+    @cached_property
+    def _pilots(self) -> Pilots:
+        return Pilots()
+
+    def warn(self, text: str) -> None:
+        """What even a quiet run must not keep to itself."""
+        if self.quiet:
+            warnings.warn(text, stacklevel=3)
+        self.console.print(f"Warning: {text}")
 
     def run(self, sweeps: list[Sweep]) -> None:
         store, say = Store.at(self.store), self.console.print
@@ -46,11 +59,17 @@ class Engine:
             if not plan:
                 say("Nothing to compute: the store already holds these rows.")
             else:
-                outlook = Planner(store, [*map(forecast, sweeps)], planner.fresh_seed).next_round()
+                outlook, targeted = plan, any(sweep.goal == "target_se" for sweep in sweeps)
+                if targeted:
+                    outlook = Planner(
+                        store, [*map(forecast, sweeps)], planner.fresh_seed
+                    ).next_round()
                 placement.prepare(outlook + plan, wait=not self.dry_run, say=say)
-                for chosen, tasks in placement.share(outlook or plan).items():
+                count = max(each.count() for each in placement.share(plan))
+                self._pilots.measure(outlook or plan, 1 if self.dry_run else max(count, 1))
+                for chosen, tasks in placement.share(self._pilots.timed(outlook or plan)).items():
                     say(display.describe(tasks, chosen))
-                if any(sweep.goal == "target_se" for sweep in sweeps):
+                if targeted:
                     say("These counts are a forecast: the run goes on to the target.")
             if self.dry_run:
                 return
@@ -58,6 +77,8 @@ class Engine:
             for sweep in sweeps:  # even with no plan, since `verify` may have set a record aside
                 for table, records in sweep.points[0].records.items():
                     commit_records(store, table, records)
+            if len(baselines := stated_baselines(sweeps)):
+                commit_records(store, "baselines", baselines)
             if plan:
                 queries.write_views(store.root)
                 self._compute(planner, plan, placement)
@@ -77,7 +98,7 @@ class Engine:
                 label = f"round {rounds}: " * (rounds > 1)
                 # Statistics wait for their rows, so that a kill leaves none without one.
                 now = [task for task in plan if not task.statistic] or plan
-                for workers, tasks in placement.share(now).items():
+                for workers, tasks in placement.share(self._pilots.timed(now)).items():
                     with (
                         display.progress(self.console, tasks, label) as meter,
                         closing(workers.run(tasks, recorder.run)) as results,

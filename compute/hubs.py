@@ -5,8 +5,10 @@ nodes whose neighbours are all among h hubs, and B = QR. In a basis that starts 
 those rows become R, so h nodes stand for them all.
 """
 
+from typing import Any
+
 import numpy as np
-from scipy.sparse import block_array, csr_array
+from scipy.sparse import block_array, csr_array, eye_array
 
 MOST_HUBS = 512
 BLOCK = 8192  # rows of B that are dense at one time
@@ -30,10 +32,10 @@ def hubs_reduced(matrix: csr_array) -> csr_array:
     if 2 * (hanging.sum() - h) < len(linked):
         return matrix
 
-    b, r = matrix[hanging][:, order[:h]], np.empty((0, h))
+    b = matrix[hanging][:, order[:h]]
+    r: Any = np.empty((0, h))
     for top in range(0, b.shape[0], BLOCK):
         r = np.linalg.qr(np.vstack([r, b[top : top + BLOCK].toarray()]), mode="r")
     kept = order[~hanging[order]]  # the hubs first
-    border = csr_array(r)
-    border.resize((len(r), len(kept)))
+    border = csr_array(r) @ eye_array(h, len(kept))
     return block_array([[matrix[kept][:, kept], border.T], [border, None]], format="csr")

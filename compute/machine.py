@@ -4,8 +4,12 @@ Libraries are imported where they are used, so that the device path runs with fe
 """
 
 import bisect
+import math
+import os
 import platform
+import re
 import time
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
@@ -19,6 +23,7 @@ EDGE_BYTES = 64
 NODE_BYTES = 250  # of the sparse solvers
 HISTORY_BYTES = 320_000_000  # Lanczos vectors beyond this are not kept, but made again
 MOST_ENTRIES = 2 * 10**9  # of an adjacency matrix, whose indices have 32 bits
+MEMBERSHIP, CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 
 # One process a core, so each keeps to one thread.
 ONE_THREAD = dict.fromkeys(
@@ -31,28 +36,58 @@ ONE_THREAD = dict.fromkeys(
 
 
 def usable_cores() -> int:
-    """The cores left by affinity masks and container limits."""
+    """The cores left by affinity masks, a batch job's share, and the quota of every cgroup."""
     import loky
 
-    return int(loky.cpu_count())
+    limits = [float(loky.cpu_count()), *_slurm("CPUS_PER_TASK")]
+    for folder in _cgroups("cpu"):
+        quota = _numbers(folder, "cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us")
+        if len(quota) == 2:
+            limits.append(quota[0] / quota[1])
+    return max(math.ceil(min(limits)), 1)
 
 
 def usable_memory() -> int:
-    """Free bytes, within the limit of this process's container or batch job."""
+    """Free bytes, within what is left of the limits of this process's container or batch job."""
     import psutil
 
-    limits = [int(psutil.virtual_memory().available)]
-    membership = Path("/proc/self/cgroup")
-    for line in membership.read_text().splitlines() if membership.exists() else []:
-        _, controllers, group = line.split(":", 2)
-        if controllers in ("", "memory"):  # cgroup versions 2 and 1
-            name = "memory.limit_in_bytes" if controllers else "memory.max"
-            inner = Path(group.lstrip("/"))
-            for folder in (inner, *inner.parents):
-                path = Path("/sys/fs/cgroup", controllers, folder, name)
-                if path.exists() and (text := path.read_text().strip()).isdigit():
-                    limits.append(int(text))
+    megabytes = _slurm("MEM_PER_NODE") or [each * usable_cores() for each in _slurm("MEM_PER_CPU")]
+    limits = [int(psutil.virtual_memory().available), *(each * 2**20 for each in megabytes)]
+    for folder in _cgroups("memory"):
+        for limit in _numbers(folder, "memory.max", "memory.limit_in_bytes"):
+            used = sum(_numbers(folder, "memory.current", "memory.usage_in_bytes"))
+            # Cached files count as used, but give way.
+            scope = "total_" if (folder / "memory.usage_in_bytes").exists() else ""
+            stat = _text(folder / "memory.stat")
+            cached = re.findall(rf"^{scope}(?:in)?active_file (\d+)", stat, re.MULTILINE)
+            limits.append(max(limit - used + sum(map(int, cached)), 0))
     return min(limits)
+
+
+def _slurm(name: str) -> list[int]:
+    text = os.environ.get(f"SLURM_{name}", "")
+    return [int(text)] if text.isdigit() and int(text) else []
+
+
+def _cgroups(controller: str) -> Iterator[Path]:
+    """The folders of this process's cgroup and of each above it, in versions 1 and 2."""
+    for line in _text(MEMBERSHIP).splitlines():
+        _, controllers, group = line.split(":", 2)
+        if not controllers or controller in controllers.split(","):
+            inner = Path(group.lstrip("/"))
+            yield from (CGROUPS / controllers / folder for folder in (inner, *inner.parents))
+
+
+def _numbers(folder: Path, *names: str) -> list[int]:
+    """Those in the files that exist. No limit is written `max` or -1, and so gives none."""
+    return [int(word) for name in names for word in _text(folder / name).split() if word.isdigit()]
+
+
+def _text(path: Path) -> str:
+    try:
+        return path.read_text()
+    except OSError:
+        return ""
 
 
 def worker_bytes(n: int, k: float, dense: bool = True) -> float:
@@ -93,8 +128,7 @@ def flops() -> float:
 def describe() -> str:
     import psutil
 
-    info = Path("/proc/cpuinfo")
-    lines = info.read_text().splitlines() if info.exists() else []
+    lines = _text(Path("/proc/cpuinfo")).splitlines()
     names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
     processor = names[0] if names else platform.processor() or platform.machine()
     memory = psutil.virtual_memory().total / 1e9

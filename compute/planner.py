@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -14,16 +14,15 @@ from compute.sweep import Sweep
 from compute.target import Estimate, rows_for_target
 from compute.tasks import Task
 from ingest.models import Model
-from store.keys import Holdings, Stream, difference, gaps, merged
+from store.holdings import Holdings, Stream, difference, gaps, merged
 from store.layout import Store
 from store.ledger import Ledger
 from store.schema import PARTITIONS, SAMPLED
 
 ESTIMATES = """
-    from (from delta_energy where curve = $1) left join (
-        select delta, slope_se, realizations as slope_realizations
-        from energy_slope where curve = $1
-    ) using (delta)
+    from delta_energy left join (
+        select curve, delta, slope_se, realizations as slope_realizations from energy_slope
+    ) using (curve, delta)
 """
 
 
@@ -46,7 +45,12 @@ class Planner:
         curves = {sweep.curve for sweep in self.sweeps}
         holdings = {curve: self.ledgers["realizations"].holdings(curve) for curve in curves}
         # Planned rows count as held, so that sweeps which share a point do not both compute it.
-        rows = [task for sweep in self.sweeps for task in self._plan(sweep, holdings[sweep.curve])]
+        estimates = self._estimates()
+        rows = [
+            task
+            for sweep in self.sweeps
+            for task in self._plan(sweep, holdings[sweep.curve], estimates[sweep.curve])
+        ]
         values = (self._plan_values(sweep, holdings[sweep.curve]) for sweep in self.sweeps)
         return [*rows, *dict.fromkeys(itertools.chain(*values))]
 
@@ -61,22 +65,22 @@ class Planner:
                     for span in spans:
                         yield Task(points[delta], measure, seed, span, EXACT, False, statistic)
 
-    def _plan(self, sweep: Sweep, holdings: Holdings) -> Iterator[Task]:
+    def _plan(self, sweep: Sweep, holdings: Holdings, estimates: list[Estimate]) -> Iterator[Task]:
         seed = self.fresh_seed if sweep.seed is None else sweep.seed
         rows: Counter[float] = Counter()
         for stream, spans in holdings.items():
             if (stream.measure, stream.source) == (sweep.measure, SAMPLED):
                 rows[stream.delta] += sum(map(len, spans))
-        wanted = None
+        wanted, own = None, set(sweep.points)
         if sweep.goal == "target_se":
-            wanted = rows_for_target(sweep, rows, self._estimates(sweep))
+            wanted = rows_for_target(sweep, rows, estimates)
 
         for point in dict.fromkeys((*sweep.baselines, *sweep.points)):
             stream = Stream(point.delta, sweep.measure, SAMPLED, seed)
             held, have = holdings.get(stream, []), rows[point.delta]
             if wanted is not None:
                 spans = _first_free(held, wanted[point.delta] - have)
-            elif sweep.goal == "add" and point in sweep.points:
+            elif sweep.goal == "add" and point in own:
                 done = self.added[point.curve, point.delta, sweep.measure]
                 spans = _first_free(held, int(sweep.amount) - done)
             elif sweep.goal == "realizations" and sweep.seed is not None:
@@ -92,10 +96,14 @@ class Planner:
             for span in spans:
                 yield Task(point, sweep.measure, seed, span, accuracy, sweep.keep_spectrum)
 
-    def _estimates(self, sweep: Sweep) -> list[Estimate]:
-        if not self.store.exists():
-            return []
-        return [*queries.sql(ESTIMATES, self.store.root, [sweep.curve]).to_dicts()]
+    def _estimates(self) -> dict[str, list[Estimate]]:
+        """Of the curves that have a target."""
+        curves = [sweep.curve for sweep in self.sweeps if sweep.goal == "target_se"]
+        found: dict[str, list[Estimate]] = defaultdict(list)
+        if curves and self.store.exists():
+            for row in queries.sql(ESTIMATES, self.store.root, curves=curves).to_dicts():
+                found[row["curve"]].append(row)
+        return found
 
 
 def _first_free(held: list[range], count: int) -> list[range]:

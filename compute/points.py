@@ -40,6 +40,10 @@ def curves(settings: Settings, folder: Path, other_keys: Iterable[str]) -> list[
     if str(model) not in MODELS:
         raise unknown("model", model, MODELS)
     for key in given:
+        if key in ("axis", "baseline"):
+            raise InputError(
+                f"{key} is for a model of your own. {model} runs along delta, from 0. Leave it out."
+            )
         if key not in OWNERS and key not in AXES:
             raise unknown("study key", key, dict.fromkeys(["model", *OWNERS, *AXES, *other_keys]))
         if model not in (owners := OWNERS.get(key, [model])):
@@ -114,9 +118,9 @@ def _custom(function: UserFunction, settings: Settings, other_keys: Iterable[str
     named = {each.name: each for each in parameters if each.kind != Parameter.VAR_KEYWORD}
     if clashes := [key for key in named if key in (*other_keys, "model", "axis", "code", "store")]:
         raise InputError(f"{name}'s parameter {clashes[0]} is also an option of a run. Rename it.")
-    axis = given.pop("axis", "delta" if "delta" in named or "delta" in given else None)
+    axis, baseline = _axis_and_baseline(function, given, named)
     # A default is spelt out, so that giving it and leaving it out name one curve.
-    defaults = {key: each.default for key, each in named.items() if values.is_plain(each.default)}
+    defaults = {key: [p.default] for key, p in named.items() if values.is_plain(p.default)}
     for key in (*given, *filter(None, [axis])):
         if key not in named and len(named) == len(parameters):
             raise unknown(f"parameter of {name},", key, [*named, *other_keys])
@@ -128,6 +132,22 @@ def _custom(function: UserFunction, settings: Settings, other_keys: Iterable[str
     deltas = sorted(map(float, values.numbers(axis, choices.pop(axis)))) if axis else [0]
     shapes = _combinations(choices)
     values.require_few_points(len(shapes) * len(deltas))
-    result = [tuple(Custom(function, shape, axis, delta) for delta in deltas) for shape in shapes]
+    result = [tuple(Custom(function, shape, axis, x, baseline) for x in deltas) for shape in shapes]
     result[0][-1].require_repeatable()
     return [*result]
+
+
+def _axis_and_baseline(
+    function: UserFunction, given: dict[str, Any], named: Mapping[str, Parameter]
+) -> tuple[str | None, float | None]:
+    """From the settings, out of which they are taken, or else from the function's attributes."""
+    usual = function.stated.get("axis", "delta" if "delta" in (*named, *given) else None)
+    axis = given.pop("axis", usual)
+    baseline = function.stated.get("baseline") if axis == (usual or axis) else None
+    if "baseline" not in named:
+        baseline = given.pop("baseline", baseline)
+    if baseline is None:
+        return axis, None
+    if not axis:
+        raise InputError("A baseline is a value on an axis. Name that parameter, with --axis.")
+    return axis, float(values.number("baseline", baseline)) + 0.0

@@ -2,9 +2,11 @@
 
 import json
 import platform
+import threading
 import time
 import uuid
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import UTC, datetime
 from importlib.metadata import PackageNotFoundError, version
@@ -28,19 +30,24 @@ PACKAGES = (
     "torch",
     "distributed",
 )
-PATIENCE = 3.0, 60.0  # the least and most seconds between commits
+PATIENCE = 3.0, 50.0  # the least and most seconds between commits
 ENDINGS: dict[type | None, str] = {None: "finished", KeyboardInterrupt: "interrupted"}
 
 
 class Recorder:
-    """Commits every few seconds, less often as a run goes on, and however the run ends."""
+    """Commits every few seconds, less often as a run goes on, and however the run ends.
+
+    A thread keeps that time, so that finished rows do not wait for a slow graph.
+    """
 
     def __init__(self, ledgers: dict[str, Ledger], added: Counter[Any], **facts: Any) -> None:
         self.run = uuid.uuid4().hex[:16]
         self._ledgers, self._added, self.values = ledgers, added, 0
         self._buffers: dict[str, list[pa.Table]] = {table: [] for table in ledgers}
         self._buffered = 0  # bytes
-        self._started = self._committed = time.monotonic()
+        self._started = time.monotonic()
+        self._turn, self._ended = threading.RLock(), threading.Event()
+        self._clock = ThreadPoolExecutor(1)
         self._record = {
             "run": self.run,
             "started": datetime.now(UTC).replace(tzinfo=None),
@@ -54,39 +61,50 @@ class Recorder:
 
     def __enter__(self) -> Self:
         self._note({"status": "started"})
+        self._ticking = self._clock.submit(self._keep_time)
         return self
 
     def __exit__(self, kind: type | None, error: object, trace: TracebackType | None) -> None:
+        self._ended.set()
+        self._clock.shutdown()
         self.commit()
         status = ENDINGS.get(kind, "failed")
         ending = {"status": status, "seconds": self.seconds, "graphs": self._added.total()}
         self._note(ending)
+
+    def _keep_time(self) -> None:
+        # A kill loses at most this much work; a longer wait makes fewer, larger files.
+        while not self._ended.wait(min(max(self.seconds / 5, PATIENCE[0]), PATIENCE[1])):
+            self.commit()
 
     def _note(self, news: dict[str, Any]) -> None:
         record = pa.Table.from_pylist([self._record | news], RUNS)
         commit_records(self._ledgers["realizations"].store, "runs", record)
 
     def add(self, table: str, rows: pa.Table) -> None:
-        self._buffers[table].append(rows)
-        # A kill loses at most this much work; a longer wait makes fewer, larger files.
-        patience = min(max(self.seconds / 5, PATIENCE[0]), PATIENCE[1])
-        self._buffered += rows.nbytes
-        if self._buffered >= FILE_BYTES or time.monotonic() - self._committed > patience:
-            self.commit()
+        with self._turn:
+            self._buffers[table].append(rows)
+            self._buffered += rows.nbytes
+            if self._buffered >= FILE_BYTES:
+                self.commit()
+        if self._ticking.done():
+            self._ticking.result()  # raises what stopped it, such as a full disk
 
     def commit(self) -> None:
-        for table, buffer in self._buffers.items():
-            if buffer:
-                # If this is interrupted it runs again, which is safe: the store drops what it has.
-                new = commit_rows(self._ledgers[table], pa.concat_tables(buffer))
-                if table == "statistics":
-                    self.values += len(new)
-                else:
-                    keys = new.select(["curve", "delta", "measure"]).to_pydict().values()
-                    self._added.update(zip(*keys, strict=True))
-                buffer.clear()
-        self._buffered = 0
-        self._committed = time.monotonic()
+        with self._turn:
+            for table, buffer in self._buffers.items():
+                if buffer:
+                    # If interrupted this runs again, which is safe: the store drops what it has.
+                    self._count(table, commit_rows(self._ledgers[table], pa.concat_tables(buffer)))
+                    buffer.clear()
+            self._buffered = 0
+
+    def _count(self, table: str, new: pa.Table) -> None:
+        if table == "statistics":
+            self.values += len(new)
+        else:
+            keys = new.select(["curve", "delta", "measure"]).to_pydict().values()
+            self._added.update(zip(*keys, strict=True))
 
 
 def _versions() -> dict[str, str]:

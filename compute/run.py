@@ -2,26 +2,7 @@
 
 import sys
 
-import typer
-
-from compute.cli.network import network
-from compute.cli.sample import sample
-from compute.cli.upkeep import audit, statistic
-
-NAME = "python -m compute.run"
-COMMANDS = {command.__name__: command for command in (network, statistic, audit)}
-
-
-def main(arguments: list[str]) -> None:
-    """Sampling is the command that needs no name."""
-    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-    if arguments and arguments[0] in COMMANDS:
-        app.command()(COMMANDS[arguments[0]])
-        app(arguments[1:], prog_name=f"{NAME} {arguments[0]}")
-    else:
-        app.command()(sample)
-        app(arguments, prog_name=NAME)
-
+from store.command import run
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    run("compute.cli", "python -m compute.run", sys.argv[1:])

@@ -6,17 +6,17 @@ from typing import Any
 
 import polars as pl
 
-import ingest
 import queries
 from compute import values
 from compute.engine import Engine
 from compute.study import Study, load
 from compute.sweep import MAX_ROWS, Sweep, statistics_of
+from compute.versions import resumed
+from ingest.arcs import counted
 from ingest.functions import UserFunction
-from ingest.models.custom import Custom
 from ingest.models.nulls import Null, Observed
-from ingest.network import Network
-from ingest.rows import FunctionNeededError, point_on
+from ingest.readers.objects import as_network
+from ingest.rows import can_replay, point_on
 from store import InputError, Store
 from store.errors import unknown
 from store.ledger import Ledger
@@ -26,16 +26,17 @@ RESULT = """
     select
         curve, l.model, l.n, l.k, l.gamma, delta, l.realizations,
         e.* exclude (curve, model, n, k, gamma, delta, realizations),
-        lambda_2_abs, lambda_2_abs_se, modularity_lambda, modularity_lambda_se
-    from (from second_eigenvalue where curve in $1) as l
-    left join (from delta_energy where curve in $1) as e using (curve, delta)
+        lambda_2_abs, lambda_2_abs_se, modularity_lambda, modularity_lambda_se, axis, baseline
+    from second_eigenvalue as l
+    left join delta_energy as e using (curve, delta)
     left join (
-        select curve, delta, modularity_lambda, modularity_lambda_se
-        from modularity where curve in $1
+        select curve, delta, modularity_lambda, modularity_lambda_se from modularity
     ) using (curve, delta)
+    join (select curve, delta, axis, baseline from points) using (curve, delta)
     order by l.model, l.n, l.k, curve, delta
 """
-NO_SPECTRUM = "select count(*) from realizations where curve in ? and spectrum is null"
+ALARMS = "select curve, delta, p_value, count(*) over () from control_audit where alarm order by 3"
+NO_SPECTRUM = "select count(*) from realizations where spectrum is null"
 
 
 def _engine(call: str, options: dict[str, Any]) -> Engine:
@@ -61,26 +62,22 @@ def run_study(study: Study = "quickstart", **settings: Any) -> pl.DataFrame:
     the run. A dry run returns an empty frame.
     """
     engine = _engine(f"run_study({getattr(study, '__name__', str(study))!r}", settings)
-    sweeps = load(study, settings)
-    _say_what_changed(engine, sweeps)
+    sweeps = resumed(load(study, settings), Store.at(engine.store), engine.console.print)
     engine.run(sweeps)
     if engine.dry_run:
         return pl.DataFrame()
     kept = [sweep.curve for sweep in sweeps if sweep.keep_spectrum]
-    if kept and (bare := queries.sql(NO_SPECTRUM, engine.store, [kept]).item()):
+    if kept and (bare := queries.sql(NO_SPECTRUM, engine.store, curves=kept).item()):
         engine.console.print(f"{bare:,} earlier rows have no spectrum. For new rows, use --add.")
-    return queries.sql(RESULT, engine.store, [sorted({sweep.curve for sweep in sweeps})])
-
-
-def _say_what_changed(engine: Engine, sweeps: list[Sweep]) -> None:
-    points = (sweep.points[0] for sweep in sweeps)
-    for name, code in {(p.name, p.function.code) for p in points if isinstance(p, Custom)}:
-        curves = [curve for (curve,) in Ledger(Store.at(engine.store)).partitions()]
-        if any(curve.startswith(f"{name} ") and code not in curve for curve in curves):
-            engine.console.print(
-                f"The store has rows from another version of {name}. "
-                f"This version's stay apart, on curves with code {code}."
+    curves = [sweep.curve for sweep in sweeps]
+    with queries.snapshot(engine.store, curves, RESULT + ALARMS, ["_fits"]) as views:
+        for curve, delta, p, count in queries.sql(ALARMS, views)[:1].rows():
+            engine.warn(
+                f"The controls fail their audit at {counted(count, 'point')}, worst on {curve} at "
+                f"delta = {delta:g} (p = {p:.0e}), so ΔE may be biased there. See the view "
+                "control_audit, and check the rows with `python -m compute.run audit`."
             )
+        return queries.sql(RESULT, views)
 
 
 def run_network(
@@ -91,21 +88,22 @@ def run_network(
     null: str | None = None,
     seed: int | str | None = None,
     weighted: bool = False,
+    weight: str | None = None,
     largest_component: bool = False,
     header: bool | None = None,
     **options: Any,
 ) -> pl.DataFrame:
     """Keep a network in the store, test it against nulls, and return its row of `networks`.
 
-    `network` is a file, or what `ingest.read_network` gave. `options` are as for `run_study`.
+    `network` is a file, what `ingest.read_network` gave, a matrix, or a networkx or igraph graph,
+    whose edge attribute `weight` is then used. `options` are as for `run_study`.
     """
-    engine = _engine(f"run_network({getattr(network, 'name', str(network))!r}", options)
+    engine = _engine(f"run_network({getattr(network, 'name', str(network))!r:.200}", options)
     _require_none_left(options)
     count = values.whole("nulls", nulls, 0, MAX_ROWS)
     seed = None if seed is None else values.whole("seed", seed, 0)
-    if not isinstance(network, Network):
-        network = ingest.read_network(network, labels, weighted, largest_component, header)
-    model = Null(network, null or ("shuffled-weights" if network.weighted else "degree"))
+    network = as_network(network, labels, weighted, weight, largest_component, header)
+    model = Null(network, null)
     for note in network.notes:
         engine.console.print(note)
     observed = Sweep((Observed(network),), "energy", "realizations", 1, seed=0)
@@ -113,7 +111,7 @@ def run_network(
     if engine.dry_run:
         return pl.DataFrame()
     text = "from networks where id = $1 order by null_model is not distinct from $2 desc limit 1"
-    return queries.sql(text, engine.store, [network.id, model.kind])
+    return queries.sql(text, engine.store, [network.id, model.kind], [observed.curve, model.curve])
 
 
 def add_statistic(statistics: Any, models: Any = (), **options: Any) -> pl.DataFrame:
@@ -130,18 +128,16 @@ def add_statistic(statistics: Any, models: Any = (), **options: Any) -> pl.DataF
     sweeps = []
     for (curve,) in ledger.partitions():
         deltas = {stream.delta for stream in ledger.holdings(curve) if stream.source == SAMPLED}
-        try:
-            points = tuple(point_on(curve, delta, engine.store) for delta in sorted(deltas))
-        except FunctionNeededError:
+        if not can_replay(curve, engine.store):
             engine.console.print(
                 f"Passing over {curve}. To include it, give its function as a model."
             )
             continue
-        if points:
+        if points := tuple(point_on(curve, delta, engine.store) for delta in sorted(deltas)):
             timed = tuple(statistic.timed(points[0]) for statistic in wanted)
             sweeps.append(Sweep(points, "extremes", "stored", 0, None, False, timed))
     if not sweeps:
         raise InputError("The store has no rows that can be replayed. Run a study first.")
-    engine.run(sweeps)
-    codes = [statistic.function.code for statistic in wanted]
+    engine.run(sweeps := resumed(sweeps, ledger.store, engine.console.print))
+    codes = sorted({each.function.code for sweep in sweeps for each in sweep.statistics})
     return queries.sql("from statistics where code in ?", engine.store, [codes])

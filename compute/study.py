@@ -10,6 +10,7 @@ from typing import Any
 from compute.points import Settings
 from compute.sweep import GOALS, Sweep, sweeps
 from ingest.axes import AXES
+from ingest.functions import names_function
 from ingest.models import MODELS
 from store.errors import InputError, unknown
 
@@ -23,7 +24,7 @@ def load(study: Study, overrides: Settings) -> list[Sweep]:
     # None leaves an option unset, but may be meant for a function's own parameter.
     own = inspect.signature(study).parameters if callable(study) else ()
     overrides = _spelt({key: x for key, x in overrides.items() if x is not None or key in own})
-    if callable(study) or study in MODELS or (":" in str(study) and not Path(study).suffix):
+    if callable(study) or study in MODELS or names_function(str(study)):
         return sweeps({**overrides, "model": study}, Path())
     path = _path(study)
     shared = _read(path)

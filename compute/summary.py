@@ -35,13 +35,14 @@ class Solved(Protocol):
     def histogram(self, reach: float) -> Array: ...
 
 
-def summarize(graph: Any) -> Row:
+def summarize(graph: Any, weight: str | None = None) -> Row:
     """The spectral summary of a `Graph`, or of a SciPy, NumPy, networkx or igraph graph.
 
     The keys are columns of `realizations`; one that is undefined for this graph is None. The
-    statistics that compare with known groups need a `Graph` with labels.
+    statistics that compare with known groups need a `Graph` with labels. `weight` names the edge
+    attribute that holds a networkx or igraph graph's weights.
     """
-    graph = as_graph(graph)
+    graph = as_graph(graph, weight=weight)
     dense = graph.n <= EXACT_NODES
     if graph.n > SURELY_FITS:
         free = machine.usable_memory()

@@ -40,8 +40,9 @@ class Sweep:
     def baselines(self) -> list[Model]:
         """The point that differences are measured from, if this sweep gives any."""
         needed = self.measure in ENERGY_MEASURES or (self.statistics and self.goal != "stored")
-        known = [point for point in self.points if point.delta == 0]
-        return (known or [self.points[0].baseline]) if needed else []
+        if not needed or (baseline := self.points[0].baseline) is None:
+            return []
+        return [next((point for point in self.points if point == baseline), baseline)]
 
 
 def sweeps(settings: Settings, folder: Path) -> list[Sweep]:
@@ -93,8 +94,8 @@ def _checked(sweep: Sweep) -> Sweep:
         _ = [baseline.n for baseline in sweep.baselines if baseline not in sweep.points]
     except UserError as error:
         raise InputError(
-            "Differences are taken from a baseline where the axis is 0, and the model fails there. "
-            f"Shift that parameter, or use --measure extremes and no statistics.\n{error}"
+            "Differences are taken from the baseline, and the model fails there. Give another with "
+            f"--baseline, or use --measure extremes and no statistics.\n{error}"
         ) from None
     except InputError as error:
         raise InputError(
@@ -110,6 +111,10 @@ def _require_reachable(sweep: Sweep) -> None:
     if measure not in ENERGY_MEASURES:
         raise InputError(
             f"target_se is for ΔE, which {measure} does not measure. Give realizations."
+        )
+    if not sweep.baselines:
+        raise InputError(
+            "target_se is for ΔE, which needs a baseline. Give --baseline, or --realizations."
         )
     least, cause = (
         cost.noise(point, measure) / math.sqrt(MAX_ROWS),

@@ -20,7 +20,8 @@ def rows_for_target(
     sweep: Sweep, rows: Mapping[float, int], estimates: Iterable[Estimate]
 ) -> Counter[float]:
     """How many rows of the sweep's measure each delta should have after the next round."""
-    deltas = {0.0, *(point.delta for point in sweep.points)}
+    base = sweep.baselines[0].delta
+    deltas = {base, *(point.delta for point in sweep.points)}
     # Where most graphs have no edge at all, it takes more of them to see the spread.
     pilot = math.ceil(PILOT_ROWS / min(sweep.points[0].n * sweep.points[0].k / 2 or 1, 1))
     trusted = {
@@ -30,17 +31,17 @@ def rows_for_target(
     }
     wanted: Counter[float] = Counter()
     for delta in deltas:
-        if delta not in trusted or 0.0 not in trusted:
-            wanted |= Counter({each: pilot for each in (delta, 0.0) if each not in trusted})
+        if delta not in trusted or base not in trusted:
+            wanted |= Counter({each: pilot for each in (delta, base) if each not in trusted})
         elif (excess := trusted[delta]["delta_energy_se"] / sweep.amount) > 1:
             if sweep.measure == "precise" and "slope" in trusted[delta]["estimator"]:
-                low, high = sorted((0.0, delta))
+                low, high = sorted((base, delta))
                 path = (each for each in deltas if low <= each <= high)
                 shares = {each: _slope_spread(trusted.get(each, {})) for each in path}
                 if not all(shares.values()):
                     shares = dict.fromkeys(shares, 1.0)
             else:  # every point leans on the baseline, so it deserves √points times the rows
-                shares = {delta: 1.0, 0.0: math.sqrt(len(deltas) - 1)}
+                shares = {delta: 1.0, base: math.sqrt(len(deltas) - 1)}
             # Raise the points that lag, and leave those already ahead.
             level = min(rows.get(each, 0) / share for each, share in shares.items())
             growth = min(max(1.03 * excess**2, 1.1), 2 if level < SETTLED_ROWS else 8)

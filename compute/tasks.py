@@ -31,6 +31,7 @@ class Task:
     accuracy: Accuracy
     keep_spectrum: bool = False
     statistic: Statistic | None = None  # if given, this alone is found, for rows already stored
+    pace: float = 1  # the time that its graphs take, over the formula's
 
     @property
     def table(self) -> str:

@@ -15,6 +15,7 @@ from ingest.spelling import Numbers
 from store.errors import InputError
 
 MAX_POINTS = 10_000
+_SWITCHES = {"true": True, "false": False}
 _LARGEST, _SMALLEST = Decimal("1e19"), Decimal("1e-19")
 
 
@@ -55,6 +56,7 @@ def numbers(name: str, given: object) -> list[Decimal]:
 
 
 def switch(name: str, value: object) -> bool:
+    value = _SWITCHES.get(value.lower(), value) if isinstance(value, str) else value
     if not isinstance(value, bool):
         raise InputError(f"{name} = {value!r} is not a switch. Use true or false.")
     return value
@@ -82,13 +84,17 @@ def is_plain(value: object) -> bool:
 
 
 def plain(name: str, given: Any) -> list[Any]:
-    """The values of a user's parameter: numbers as ever, and also switches and words."""
-    items = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    """The values of a user's parameter: numbers as ever, and also switches and words.
+
+    Commas part the values in a text. A word in a list is taken as it is.
+    """
+    if isinstance(given, str):
+        given = [_SWITCHES.get(part.strip().lower(), part.strip()) for part in given.split(",")]
     found: list[Any] = []
-    for item in items:
-        if isinstance(item, bool) or (
-            isinstance(item, str) and re.search(r"[^-+.,:eE\d\s]|^\D*$|^0\d", item)
-        ):
+    for item in given if isinstance(given, Iterable) else [given]:
+        if isinstance(item, bool | np.bool_):
+            found.append(bool(item))
+        elif isinstance(item, str) and re.search(r"[^-+.,:eE\d\s]|^\D*$|^0\d", item):
             found.append(item)
         else:
             found += [int(x) if x == int(x) else float(x) for x in numbers(name, [item])]

@@ -1,10 +1,8 @@
-"""Where graphs come from.
+"""Where graphs come from."""
 
-The exports load on first use, so that a worker does not import the file readers' libraries.
-"""
+from typing import TYPE_CHECKING
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from store.exports import lazily
 
 if TYPE_CHECKING:
     from ingest.graph import Graph
@@ -14,15 +12,6 @@ if TYPE_CHECKING:
 
 __all__ = ["Graph", "import_results", "read_network", "replay"]
 
-_HOMES = {
-    "Graph": "graph",
-    "import_results": "results",
-    "read_network": "readers",
-    "replay": "rows",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'ingest' has no attribute {name!r}")
-    return getattr(import_module(f"ingest.{_HOMES[name]}"), name)
+__getattr__ = lazily(
+    __name__, Graph="graph", import_results="results", read_network="readers", replay="rows"
+)

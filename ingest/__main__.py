@@ -1,43 +1,8 @@
 """The command `python -m ingest`."""
 
-from typing import Annotated, Any
+import sys
 
-import typer
-
-import ingest
-from store import DEFAULT_PATH
-from store.errors import exit_with_message, pairs
-
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, no_args_is_help=True)
-
-
-@app.callback()
-def main() -> None:
-    """Bring data into a store."""
-
-
-@app.command()
-def results(
-    file: Annotated[str, typer.Argument(metavar="FILE", show_default=False)],
-    columns: Annotated[
-        list[str] | None,
-        typer.Option("--column", metavar="NAME=THEIRS", help="The file's column for one of ours."),
-    ] = None,
-    constants: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="NAME=VALUE", help="A parameter that the file leaves out."),
-    ] = None,
-    store: Annotated[str, typer.Option(help="The store's folder.", metavar="DIR")] = DEFAULT_PATH,
-) -> None:
-    """Import results computed elsewhere, from CSV or Parquet with a row for each graph.
-
-    Example: python -m ingest results old.csv --set model=ppm --set n=1000 --column energy=E
-    """
-    with exit_with_message():
-        given: dict[str, Any] = pairs("--set", constants)
-        added = ingest.import_results(file, store, pairs("--column", columns), **given)
-        print(f"Added {added:,} rows to {store}." + " It already holds this file." * (not added))
-
+from store.command import run
 
 if __name__ == "__main__":
-    app(prog_name="python -m ingest")
+    run("ingest.cli", "python -m ingest", sys.argv[1:])

@@ -1,33 +1,33 @@
 """Take other libraries' graphs and matrices as a `Graph`."""
 
+from collections.abc import Sequence
 from itertools import chain
+from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ingest.graph import Graph, distinct_pairs
+from ingest.arcs import Arcs
+from ingest.graph import Graph
 from ingest.jit import jit
 from store.errors import InputError
 
 
-def as_graph(graph: Any, labels: Any = None) -> Graph:
-    """Check a `Graph` or a matrix, or take a networkx or igraph graph as simple and undirected."""
+def as_graph(graph: Any, labels: Any = None, weight: str | None = None) -> Graph:
+    """Check a `Graph` or a matrix, or take a networkx or igraph graph as simple and undirected.
+
+    `weight` names the edge attribute that holds such a graph's weights.
+    """
     names = None
     if isinstance(graph, Graph):
-        graph, names, labels = (
-            graph.adjacency,
-            graph.names,
-            graph.labels if labels is None else labels,
-        )
-    if hasattr(graph, "get_edgelist"):
-        matrix = _simple(graph.vcount(), chain.from_iterable(graph.get_edgelist()))
-    elif hasattr(graph, "number_of_nodes"):
-        index = {node: i for i, node in enumerate(graph)}
+        labels = graph.labels if labels is None else labels
+        graph, names = graph.adjacency, graph.names
+    if arcs := library_arcs(graph, weight):
+        matrix = arcs.simple() if weight is None else arcs.weighted("The graph")
         if isinstance(labels, dict):
-            labels = [labels[node] for node in graph if node in labels]
-        matrix = _simple(len(index), map(index.get, chain.from_iterable(graph.edges())))
+            labels = [labels[node] for node in arcs.names if node in labels]
     else:
         matrix = _checked(graph)
     n = matrix.shape[0]
@@ -38,9 +38,32 @@ def as_graph(graph: Any, labels: Any = None) -> Graph:
     return Graph(matrix, None if labels is None else np.asarray(labels), names)
 
 
-def _simple(n: int, ends: Any) -> csr_array:
-    arcs = np.fromiter(ends, np.int64).reshape(-1, 2)
-    return Graph.from_edges(n, distinct_pairs(*arcs.T)).adjacency
+def library_arcs(graph: Any, weight: str | None) -> Arcs | None:
+    """Of a networkx or igraph graph, and None for anything else. A missing weight is 1."""
+    if hasattr(graph, "get_edgelist"):
+        names: Sequence[Any] = range(graph.vcount())
+        ends: Any = chain.from_iterable(graph.get_edgelist())
+        attributes = graph.es.attributes() if weight else []
+        given = graph.es[weight] if weight in attributes else []
+    elif hasattr(graph, "number_of_nodes"):
+        index = {node: i for i, node in enumerate(graph)}
+        names, ends = list(index), map(index.get, chain.from_iterable(graph.edges()))
+        edges = [own for *_, own in graph.edges(data=True)] if weight else []
+        attributes = [*dict.fromkeys(chain.from_iterable(edges))]
+        given = [own.get(weight) for own in edges]
+    elif weight is None:
+        return None
+    else:
+        raise InputError(
+            "weight names an edge attribute of a networkx or igraph graph. A matrix or a Graph "
+            "brings its own weights, so leave it out."
+        )
+    sources, targets = np.fromiter(ends, np.int32).reshape(-1, 2).T
+    if weight is not None and weight not in attributes and len(sources):
+        listed = ", ".join(map(str, attributes)) or "none"
+        raise InputError(f"No edge has an attribute {weight!r}. They have: {listed}.")
+    weights = [1 if x is None else x if isinstance(x, Real) else np.nan for x in given]
+    return Arcs(names, sources, targets, None if weight is None else np.array(weights, float))
 
 
 def _checked(given: Any) -> csr_array:

@@ -1,11 +1,9 @@
 """A hash that changes when a function might give another result.
 
-It covers the compiled code, which unlike a source file is what will really run, and everything of
-the user's that the code reaches: defaults, closures, constants, helpers and classes. Installed
-libraries count by name alone. Comments, docstrings and line numbers do not count.
+It covers the function's definition, and everything of the user's that it reaches: defaults,
+closures, constants, helpers and classes. Installed libraries count by name alone.
 """
 
-import dis
 import hashlib
 import inspect
 import pickle
@@ -13,14 +11,20 @@ import re
 import site
 import sys
 import sysconfig
+from functools import cached_property
 from importlib.machinery import PathFinder
 from pathlib import Path
-from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
+from types import FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
+from ingest.definitions import definition, steps
 from store.errors import InputError
 
+DIGITS = 16
+STATEMENTS = ("axis", "baseline")  # attributes of a model's function, which change no graph
+
 _UNSEEN = re.compile(r"__\w+__|_abc_impl|_\w+_map_")  # what Python itself adds to a class
+_REFLECTION = {"getattr", "vars", "__dict__", "attrgetter", "getmembers", "eval"}
 _TOOLKIT = ("ingest", "compute", "store", "queries", "reports")
 _LIBRARIES = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
 
@@ -28,10 +32,13 @@ _LIBRARIES = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.ge
 def _is_users(module: Any) -> bool:
     if module is None or module.__name__ == "__main__":
         return True
-    file = getattr(module, "__file__", None)
-    if file is None or module.__name__.partition(".")[0] in _TOOLKIT:
+    top = module.__name__.partition(".")[0]
+    if top in _TOOLKIT or top in sys.builtin_module_names:
         return False
-    return not any(Path(file).is_relative_to(folder) for folder in _LIBRARIES)
+    folders = vars(module).get("__path__", [])  # a package with no __init__.py has no file
+    if place := getattr(module, "__file__", None) or next(iter(folders), ""):
+        return not any(Path(place).is_relative_to(folder) for folder in _LIBRARIES)
+    return top not in sys.modules  # it was made by hand
 
 
 class Fingerprint:
@@ -39,22 +46,24 @@ class Fingerprint:
         self.modules: set[ModuleType] = set()  # the user's own that were met
         self._hash = hashlib.sha256()
         self._seen: dict[int, Any] = {}
+        self._held: list[ModuleType] = []  # those that the code has in hand, as values
+        self._attributes: set[str] = set()  # all that the code looks up on anything
+        self._reflects = False
         # The function itself is read even if it is installed, since its package may change.
         self._root = inspect.unwrap(getattr(function, "func", function))
-        self._add(function, ())
-        self.code = self._hash.hexdigest()[:12]
+        self._add(function)
+        self._add_members()
+        self.code = self._hash.hexdigest()[:DIGITS]
 
     def _note(self, *parts: object) -> None:
         self._hash.update(repr(parts).encode())
 
-    def _add(self, value: Any, names: tuple[str, ...]) -> None:
-        """`names` are those that the code in hand mentions, and so may look up in a module."""
+    def _add(self, value: Any) -> None:
         if value is None or isinstance(value, bool | int | float | complex | str | bytes):
             self._note(value)
-        elif isinstance(value, ModuleType):
-            self._add_module(value, names)
         elif isinstance(value, set | frozenset):
-            self._note("set", sorted(Fingerprint(each).code for each in value))
+            self._note("set")
+            self._add(sorted(value, key=lambda each: Fingerprint(each).code))
         elif id(value) in self._seen and not isinstance(value, tuple):
             self._note("again", list(self._seen).index(id(value)))
         elif isinstance(value, tuple | list | dict):
@@ -62,46 +71,69 @@ class Fingerprint:
                 self._seen[id(value)] = value
             self._note(type(value).__name__, len(value))
             for each in value.items() if isinstance(value, dict) else value:
-                self._add(each, names)
+                self._add(each)
         else:
             self._seen[id(value)] = value
-            self._add_object(value, names)
+            self._add_object(value)
 
-    def _add_module(self, module: ModuleType, names: tuple[str, ...]) -> None:
-        if not _is_users(module):
-            self._note(module.__name__)
-            return
-        self.modules.add(module)
-        for name in names:
-            if name in vars(module):
-                self._add(vars(module)[name], tuple(other for other in names if other != name))
+    def _add_members(self) -> None:
+        """A module can be passed anywhere, so each name that any of the code looks up counts."""
+        done: set[tuple[int, str]] = set()
+        while waiting := [
+            (at, name)
+            for at, module in enumerate(self._held)
+            for name in sorted(vars(module))
+            if (name in self._attributes or self._reflects) and not _UNSEEN.fullmatch(name)
+            if (at, name) not in done
+        ]:
+            done.update(waiting)
+            for at, name in waiting:
+                self._add((at, name, vars(self._held[at])[name]))
 
-    def _add_object(self, value: Any, names: tuple[str, ...]) -> None:
+    def _add_object(self, value: Any) -> None:
         if isinstance(value, FunctionType):
             self._add_function(value)
-        elif isinstance(value, type):
-            if self._meets(value.__module__):
-                own = {
-                    k: v for k, v in vars(value).items() if callable(v) or not _UNSEEN.fullmatch(k)
-                }
-                self._add((value.__bases__, own), names)
+        elif isinstance(value, ModuleType):
+            if _is_users(value):
+                self.modules.add(value)
+                self._held.append(value)
             else:
-                self._note(value.__module__, value.__qualname__)
+                self._note(value.__name__)
+        elif isinstance(value, type):
+            self._add_class(value)
         elif isinstance(value, MethodType):
-            self._add((value.__func__, value.__self__), names)
+            self._add((value.__func__, value.__self__))
         elif isinstance(value, property):
-            self._add((value.fget, value.fset), names)
+            self._add((value.fget, value.fset))
+        elif isinstance(value, cached_property):
+            self._add(value.func)
         elif hasattr(value, "__wrapped__"):  # Numba's functions, cached ones, static methods
-            self._add(value.__wrapped__, names)
+            self._add(value.__wrapped__)
         else:
-            self._add_pickle(value, names)
+            self._add_pickle(value)
 
-    def _add_pickle(self, value: Any, names: tuple[str, ...]) -> None:
+    def _add_class(self, value: type) -> None:
+        if not self._meets(value.__module__):
+            self._note(value.__module__, value.__qualname__)
+            return
+
+        def written(name: str, member: Any) -> bool:
+            """Methods that a dataclass makes for itself differ from one Python to the next."""
+            code = getattr(inspect.unwrap(member), "__code__", None) if callable(member) else None
+            made = code is None or "__create_fn__" in code.co_qualname or name == "__replace__"
+            return not (made and _UNSEEN.fullmatch(name))
+
+        own = {name: member for name, member in vars(value).items() if written(name, member)}
+        fields = getattr(value, "__dataclass_fields__", {}).values()
+        factories = [(f.name, callable(f.default_factory) and f.default_factory) for f in fields]
+        self._add((value.__bases__, sorted(own.items()), factories))
+
+    def _add_pickle(self, value: Any) -> None:
         """Any other object. The code that it holds would be pickled by name alone, so is added."""
 
         def visit(part: Any) -> bool | None:
             if isinstance(part, FunctionType | type | ModuleType | set | frozenset):
-                self._add(part, names)
+                self._add(part)
                 return True
             return None
 
@@ -120,40 +152,27 @@ class Fingerprint:
         if not (users or function is self._root):
             # A library's function, or its wrapper around some of the user's.
             self._note(function.__module__, function.__qualname__)
-            inner = getattr(function, "__wrapped__", None), dict(getattr(function, "registry", {}))
-            self._add(inner, ())
+            registry = dict(getattr(function, "registry", {}))
+            self._add((getattr(function, "__wrapped__", None), registry))
             return
-        names = self._add_code(function.__code__)
+        self._note(definition(function))
+
+        def named(*kinds: str) -> set[str]:
+            return {step.argval for step in steps(function.__code__) if step.opname in kinds}
+
+        read = named("LOAD_GLOBAL", "LOAD_NAME")
+        self._attributes |= named("LOAD_ATTR", "LOAD_METHOD")
+        self._reflects |= not _REFLECTION.isdisjoint(read | self._attributes)
+        for name in named("IMPORT_NAME") if users else ():
+            _require_library(name, function)
         cells = [cell.cell_contents for cell in function.__closure__ or ()]
-        self._add((function.__defaults__, function.__kwdefaults__, cells, vars(function)), names)
-        for name, steps in _names_read(function.__code__).items():
-            if "IMPORT_NAME" in steps and users:
-                _require_library(name, function)
-            if steps - {"IMPORT_NAME"}:
-                self._add(function.__globals__.get(name), names)
-
-    def _add_code(self, code: CodeType) -> tuple[str, ...]:
-        self._note(code.co_varnames)
-        names = code.co_names
-        for step in dis.get_instructions(code):
-            argument = code.co_consts[step.arg or 0] if step.opcode in dis.hasconst else step.argval
-            if isinstance(argument, CodeType):
-                names += self._add_code(argument)
-            elif step.opname != "NOP":
-                self._add((step.opname, argument), ())
-        return tuple(dict.fromkeys(names))
-
-
-def _names_read(code: CodeType) -> dict[str, set[str]]:
-    """The globals that the code reads and the modules that it imports, with the steps that do."""
-    found: dict[str, set[str]] = {}
-    for step in dis.get_instructions(code):
-        if step.opname in ("LOAD_GLOBAL", "LOAD_NAME", "IMPORT_NAME"):
-            found.setdefault(step.argval, set()).add(step.opname)
-        elif isinstance(step.argval, CodeType):
-            for name, steps in _names_read(step.argval).items():
-                found.setdefault(name, set()).update(steps)
-    return found
+        own = {
+            name: value
+            for name, value in vars(function).items()
+            if name not in STATEMENTS or name in self._attributes
+        }
+        self._add((function.__defaults__, function.__kwdefaults__, cells, own))
+        self._add([function.__globals__.get(name) for name in sorted(read)])
 
 
 def _require_library(name: str, function: FunctionType) -> None:

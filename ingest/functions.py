@@ -14,10 +14,12 @@ from typing import Any
 
 import cloudpickle
 
-from ingest.fingerprint import Fingerprint
+from ingest.fingerprint import STATEMENTS, Fingerprint
 from store.errors import InputError, UserError
 
 Given = Callable[..., Any] | str  # a function, or "module:function"
+
+_NAMED = re.compile(r"(?P<folder>.*/)?(?P<module>\w[\w.-]*?)(\.py)?:(?P<name>\w+)")
 
 # The functions that this process has been handed, by code. A store's text never adds to them.
 KNOWN: dict[str, "UserFunction"] = {}
@@ -29,6 +31,7 @@ class UserFunction:
     code: str  # a hash of all that the function's result depends on
     parameters: tuple[str, ...] = field(compare=False)
     payload: bytes = field(compare=False, repr=False)
+    stated: dict[str, Any] = field(compare=False)  # a model's axis and baseline, if it has them
 
     @classmethod
     def of(
@@ -54,7 +57,9 @@ class UserFunction:
                 f"{name} cannot be sent to the workers: {error}. "
                 "Open files, locks and connections inside it, not beside it."
             ) from None
-        found = cls(name, fingerprint.code, tuple(inspect.signature(function).parameters), payload)
+        parameters = tuple(inspect.signature(function).parameters)
+        stated = {key: getattr(function, key) for key in STATEMENTS if hasattr(function, key)}
+        found = cls(name, fingerprint.code, parameters, payload, stated)
         KNOWN[found.code] = found
         return found
 
@@ -86,19 +91,24 @@ def _pickled(function: Callable[..., Any], fingerprint: Fingerprint) -> bytes:
             cloudpickle.unregister_pickle_by_value(module)
 
 
+def names_function(text: str) -> bool:
+    """Whether it reads as mine:ring, package.module:ring or folder/mine.py:ring."""
+    return ":" in text and not Path(text).is_file() and not text.lower().endswith(".toml")
+
+
 def _imported(text: str, folders: Iterable[Path]) -> Any:
-    module, _, name = text.partition(":")
-    if not re.fullmatch(r"\w[\w.]*:\w+", text):
+    if not (parts := _NAMED.fullmatch(text)):
         raise InputError(f"{text!r} names no function. Write module:function, as in mine:ring.")
-    module, path = module.removesuffix(".py"), sys.path[:]
-    sys.path[:0] = map(str, (*folders, Path.cwd()))
+    inner, module, name = Path(parts["folder"] or "").expanduser(), parts["module"], parts["name"]
+    path = sys.path[:]
+    sys.path[:0] = (str(folder / inner) for folder in (*folders, Path.cwd()))
     try:
         found = import_module(module)
     except Exception as error:
         if isinstance(error, ModuleNotFoundError) and f"{module}.".startswith(f"{error.name}."):
             raise InputError(
-                f"There is no module {module}. Put {module}.py beside the study file or in the "
-                "current folder."
+                f"There is no module {module}. Put {inner / module.replace('.', '/')}.py beside "
+                "the study file or in the current folder."
             ) from None
         raise InputError(f"{module} failed as it was imported.\n{_traceback(error)}") from None
     finally:

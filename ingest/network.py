@@ -1,6 +1,6 @@
 """A user's own network, as the store keeps it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -19,6 +19,7 @@ class Network(Graph):
     name: str = "network"
     weighted: bool = False
     notes: tuple[str, ...] = ()
+    attributes: dict[str, list[Any]] = field(default_factory=dict)  # of the nodes; not stored
 
     @cached_property
     def structure(self) -> str:

@@ -15,7 +15,7 @@ import polars as pl
 import pyarrow as pa
 
 from ingest.axes import AXES, delta_from
-from ingest.identity import source_of
+from ingest.identity import source_of, unseen
 from ingest.models import MODELS, Model
 from ingest.tables import Table, as_numbers, plain_name, read_table
 from store.commit import commit_records, commit_rows, create
@@ -38,12 +38,14 @@ def import_results(
     path: str | os.PathLike[str],
     store: StorePath = DEFAULT_PATH,
     columns: Mapping[str, str] | None = None,
+    overlaps: bool | None = None,
     **constants: Any,
 ) -> int:
     """Add a CSV or Parquet file with a row for each graph, and give the number of new rows.
 
     `columns` maps the store's names to the file's, where they differ. `constants`, such as
-    `model="ppm", n=1000`, give what the file leaves out.
+    `model="ppm", n=1000`, give what the file leaves out. `overlaps` says whether the file shares
+    graphs with earlier imports, where its values have too few digits to show that.
     """
     target, columns = Store.at(store), dict(columns or {})
     for name in (*columns, *constants):
@@ -60,11 +62,8 @@ def import_results(
 
     frame = frame.with_columns(realization=pl.int_range(pl.len()).over("curve", "delta"))
     ledger, run = Ledger(target), uuid.uuid4().hex[:16]
-    source = source_of(
-        ledger,
-        body,
-        frame.select("curve", "delta", "realization", *(name for name in VALUES if name in frame)),
-    )
+    source = source_of(body)
+    frame = unseen(ledger, source, frame, [name for name in VALUES if name in frame], overlaps)
     frame = frame.with_columns(measure=pl.lit(MEASURE), source=pl.lit(source), run=pl.lit(run))
     create(target)
     parts = frame.sort("curve", "delta", "realization").iter_slices(ROWS_A_COMMIT)

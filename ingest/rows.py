@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ingest.claims import CLAIMABLE, WITNESSES, Row, claims, reproduces
 from ingest.functions import KNOWN, Given, UserFunction
 from ingest.graph import Graph
 from ingest.models import MODELS, Model
@@ -40,12 +41,24 @@ def replay(
         )
     if model is not None:
         UserFunction.of(model)
-    point = point_on(row["curve"], float(row["delta"]), store)
+    point = point_on(row["curve"], float(row["delta"]), store, row)
     return point.realize(row["measure"], int(row["seed"]), int(row["realization"]))
 
 
-def point_on(curve: str, delta: float, store: StorePath = DEFAULT_PATH) -> Model:
-    """The model that a row's `curve` and `delta` name."""
+def can_replay(curve: str, store: StorePath) -> bool:
+    """False for a user's model whose function this process has not been given."""
+    try:
+        if ' code="' in curve:
+            point_on(curve, 0, store)
+    except FunctionNeededError:
+        return False
+    return True
+
+
+def point_on(
+    curve: str, delta: float, store: StorePath = DEFAULT_PATH, row: Row | None = None
+) -> Model:
+    """The model that a row's `curve` and `delta` name. The row can vouch for a user's function."""
 
     def record(table: str, column: str, value: str) -> Any:
         if (found := find_record(Store.open(store), table, column, value)) is None:
@@ -65,12 +78,27 @@ def point_on(curve: str, delta: float, store: StorePath = DEFAULT_PATH) -> Model
         return Null(network, given["kind"])
     if "code" not in given:
         raise unknown("model", name, MODELS)
-    if (function := KNOWN.get(given.pop("code"))) is None:
-        raise FunctionNeededError(
-            f"The rows of {curve} came from your function {name}, and a store never runs code. "
-            "Pass that function as the model, just as it was then and on the same Python version."
-        )
-    axis = given.pop("axis", "delta")
-    point = Custom(function, given, axis or None, delta)
-    point.name = name
-    return point
+    code, axis = given.pop("code"), given.pop("axis", "delta") or None
+    if code in KNOWN:
+        return Custom(KNOWN[code], given, axis, delta).known_as(name, code)
+    for function in KNOWN.values() if CLAIMABLE.fullmatch(code) else ():
+        point = Custom(function, given, axis, delta).known_as(name, code)
+        if function.name == name and (
+            reproduces(point, row)
+            if row is not None and row.keys() >= {*WITNESSES}
+            else _claims(function, point, Store.at(store))
+        ):
+            return point
+    raise FunctionNeededError(
+        f"The rows of {curve} came from your function {name}, and a store never runs code. "
+        "Pass that function as the model, just as it was then, and name the rows' store."
+    )
+
+
+_CLAIMED: set[tuple[str, str]] = set()  # a function's code, and a curve that it has reproduced
+
+
+def _claims(function: UserFunction, point: Custom, store: Store) -> bool:
+    if (function.code, point.curve) not in _CLAIMED and claims(point, store):
+        _CLAIMED.add((function.code, point.curve))
+    return (function.code, point.curve) in _CLAIMED

@@ -1,12 +1,16 @@
 """SQL views over a store. All aggregation, estimation and theory happens in them."""
 
-from queries.connection import Source, connect, snapshot, sql, write_views
-from queries.output import export, format_for
-from queries.readings import reading
-from queries.typeset import with_error
+from typing import TYPE_CHECKING
+
 from store import DEFAULT_PATH, InputError
-from store.errors import exit_with_message
+from store.exports import lazily
 from store.layout import StorePath
+
+if TYPE_CHECKING:
+    from queries.connection import Source, connect, snapshot, sql, write_views
+    from queries.output import export, format_for
+    from queries.readings import reading
+    from queries.typeset import with_error
 
 __all__ = [
     "DEFAULT_PATH",
@@ -14,7 +18,6 @@ __all__ = [
     "Source",
     "StorePath",
     "connect",
-    "exit_with_message",
     "export",
     "format_for",
     "reading",
@@ -23,3 +26,12 @@ __all__ = [
     "with_error",
     "write_views",
 ]
+
+__getattr__ = lazily(
+    __name__,
+    **dict.fromkeys(("Source", "connect", "snapshot", "sql", "write_views"), "connection"),
+    export="output",
+    format_for="output",
+    reading="readings",
+    with_error="typeset",
+)

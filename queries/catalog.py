@@ -5,7 +5,7 @@
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache
 from pathlib import Path
 
@@ -25,9 +25,13 @@ HEADER = """\
 """
 
 # Wildcards in the store's own path are escaped, and `key=value` folders in it are not columns.
+# A variable under a table's name lists the only files to read.
 _FILES = """\
-create or replace macro {table}_files() as
-    regexp_replace(ifnull(getvariable('store'), '.'), '[*?[]', '[\\0]', 'g') || '/{pattern}';"""
+create or replace macro {table}_files() as list_transform(
+    ifnull(getvariable('{table}'), ['{pattern}']),
+    lambda name:
+        regexp_replace(ifnull(getvariable('store'), '.'), '[*?[]', '[\\0]', 'g') || '/' || name
+);"""
 _STORED = """\
 create or replace macro stored_{table}() as table
     from read_parquet({table}_files(), hive_partitioning = false);"""
@@ -40,6 +44,9 @@ def statements() -> dict[str, str]:
     for table, pattern in TABLE_PATTERNS.items():
         found[f"{table}_files"] = _FILES.format(table=table, pattern=pattern)
         found[f"stored_{table}"] = _STORED.format(table=table)
+    found["stored_baselines"] = """create or replace macro stored_baselines() as table
+    select null::text as curve, null::double as baseline, null::timestamp as stated where false
+    union all by name from read_parquet(baselines_files(), allow_empty = true);"""
     for path in sorted(FOLDER.glob("macros/*.sql")):
         for text in re.split(r"(?<=;)\n", path.read_text(encoding="utf-8")):
             if name := re.search(r"^create or replace macro (\w+)", text, re.MULTILINE):
@@ -63,24 +70,26 @@ def mentioned(text: str) -> list[str]:
     return [name for name in statements() if name in words]
 
 
-def script(names: Iterable[str], frozen: bool = False) -> str:
-    """SQL that creates these views and macros, each after those it needs.
-
-    If `frozen`, the small views that others build on are computed once, as tables.
-    """
-    ordered: dict[str, None] = {}
+def ordered(names: Iterable[str]) -> list[str]:
+    """These views and macros, each after those that it needs."""
+    found: dict[str, None] = {}
 
     def visit(name: str) -> None:
-        if name not in ordered:
+        if name not in found:
             code = re.sub(r"--.*", "", statements()[name])
             # A view may share its name with a column, so count only what is read or called.
             for read, called in re.findall(r"\b(?:from|join) (\w+)|(\w+)\(", code):
                 if (needed := read or called) != name and needed in statements():
                     visit(needed)
-            ordered[name] = None
+            found[name] = None
 
     for name in names:
         visit(name)
+    return list(found)
+
+
+def script(names: Iterable[str], frozen: Collection[str] = ()) -> str:
+    """SQL that creates these views and macros. Those in `frozen` are computed once, as tables."""
     return "\n\n".join(
-        statements()[name].replace("view", "table", frozen and name in REUSED) for name in ordered
+        statements()[name].replace("view", "table", name in frozen) for name in ordered(names)
     )

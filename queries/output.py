@@ -12,7 +12,7 @@ from pathlib import Path
 import duckdb
 
 from queries import typeset
-from queries.connection import connection_for
+from queries.connection import Curves, connection_for
 from store import DEFAULT_PATH, InputError
 from store.errors import unknown
 from store.layout import StorePath
@@ -41,11 +41,12 @@ def export(
     store: StorePath = DEFAULT_PATH,
     format: str | None = None,
     parameters: Sequence[object] = (),
+    curves: Curves = None,
 ) -> None:
     """Run a query and write its result. The format follows the file's ending unless it is given."""
     path = None if out is None else Path(out).expanduser()
     format = format_for(path, format)
-    with connection_for(text, store) as connection:
+    with connection_for(text, store, curves) as connection:
         if (result := connection.sql(text, params=list(parameters) or None)) is not None:
             write(result, format, path)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from decimal import ROUND_UP, Context
 from textwrap import fill
 from typing import Any
 
@@ -11,7 +12,13 @@ NULL_NAMES = {
     "degree": "nulls with the same degrees",
     "er": "Erdős–Rényi nulls with as many edges",
     "shuffled-weights": "nulls with the same degrees and shuffled weights",
+    "two-mode": "nulls with the same degrees and sides",
     "strengths": "nulls with the same strengths",
+}
+BEYOND = {
+    "er": "an Erdős–Rényi graph's",
+    "strengths": "what its strengths explain",
+    "two-mode": "what its degrees and its two sides explain",
 }
 QUANTITIES = {
     "modularity_lambda": "modularity λmax",
@@ -40,27 +47,38 @@ def reading(row: Row) -> Reading:
     def cell(value: float | None, style: str) -> str:
         return "–" if value is None else format(value, style)
 
-    columns = (("", ".7g"), ("_null", ".5g"), ("_z", "+.1f"), ("_p", ".2g"))
+    columns = (("", ".7g"), ("_null", ".5g"), ("_z", "+.1f"))
     table = [
-        [label, *(cell(row[name + ending], style) for ending, style in columns)]
+        [label, *(cell(row[name + ending], style) for ending, style in columns), _p(row, name)]
         for name, label in QUANTITIES.items()
     ]
     title = f"{row['network']}: {row['nodes']:,} nodes, {row['edges']:,} edges"
     if row["nulls"]:
         title += f", against {row['nulls']:,} {NULL_NAMES[row['null_model']]}"
     sentences = [_verdict(row), _bethe_hessian(row), _groups(row)]
+    if QUANTITIES.keys() & (row["p_at_floor"] or []):
+        sentences.append(
+            f"A ≤ marks the least p that {row['nulls']:,} nulls can give: none was as extreme."
+        )
     if row["energy_method"] == "stochastic":
         sentences.append(f"The energy is an estimate, good to ± {row['energy_error']:.3g} (95%).")
     return Reading(title, [["", "network", "null mean", "z", "p"], *table], sentences)
 
 
+def _p(row: Row, name: str) -> str:
+    """A p at its floor is only a bound, and is rounded up."""
+    if (p := row[f"{name}_p"]) is None:
+        return "–"
+    if name not in row["p_at_floor"]:
+        return f"{p:.2g}"
+    return f"≤ {Context(2, ROUND_UP).create_decimal(f'{p:.12g}').normalize():f}"
+
+
 def _verdict(row: Row) -> str:
-    beyond = "an Erdős–Rényi graph's" if row["null_model"] == "er" else "what its degrees explain"
-    if row["null_model"] == "strengths":
-        beyond = "what its strengths explain"
+    beyond = BEYOND.get(row["null_model"], "what its degrees explain")
     if row["verdict"] == "too few nulls":
         return "No verdict: a test at the level 0.05 needs at least 19 nulls."
-    p = f"(modularity λmax, p = {row['modularity_lambda_p']:.2g})"
+    p = f"(modularity λmax, p = {_p(row, 'modularity_lambda')})".replace("= ≤", "≤")
     if row["verdict"] == "no structure beyond the null":
         said = [f"At the level 0.05, the spectrum shows no structure beyond {beyond} {p}."]
     elif row["verdict"] == "localised structure":
@@ -76,15 +94,19 @@ def _verdict(row: Row) -> str:
         ]
         if row["participation"] is None:
             said.append(
-                "Here the top eigenvalue repeats, as in a ring, so no one split stands out."
+                "Here the top eigenvalue repeats or nearly so, as in a ring or a long path, so no "
+                "one split stands out."
             )
         elif (row["clustering"] or 0) > max(2 * (row["clustering_null"] or 0), 0.1):
             said.append("The high clustering here could explain it by itself.")
     if row["null_model"] == "er" and "no structure" not in row["verdict"]:
         said.append("Unequal degrees alone beat this null, so try --null degree.")
-    if row["bipartite"]:
+    if row["null_model"] == "two-mode":
+        said.append("The network is bipartite, and its sides do not count as structure.")
+    elif row["bipartite"]:
         said.append(
-            "The network's main part is bipartite, which shows in λmin and not in this test."
+            "The network's main part is bipartite, and this null mixes its sides, which alone can "
+            "beat it. Test that part with --largest-component and --null two-mode."
         )
     return " ".join(said)
 

@@ -1,18 +1,19 @@
 """Charts of a store's views, each under its own name here, and the page that holds them."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
-from reports.charts import CHARTS
-from reports.document import figure, page
+from reports.charts import NAMES
+from store.exports import lazily
+
+if TYPE_CHECKING:
+    from reports.document import CHARTS, figure, page
 
 __all__ = ["CHARTS", "figure", "page"]
 
-
-def __getattr__(name: str) -> Any:
-    if name not in CHARTS:
-        raise AttributeError(f"module 'reports' has no attribute {name!r}")
-    return CHARTS[name]
+__getattr__ = lazily(
+    __name__, **dict.fromkeys(__all__, "document"), **{name: f"charts.{name}" for name in NAMES}
+)
 
 
 def __dir__() -> list[str]:
-    return [*__all__, *CHARTS]
+    return [*__all__, *NAMES]

@@ -2,8 +2,10 @@
 
 import inspect
 import json
+import re
+import resource
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +14,21 @@ import jinja2
 import vl_convert
 
 import queries
+import reports
 from queries import DEFAULT_PATH, InputError, Source, StorePath
-from reports.charts import CHARTS
+from reports import budget
+from reports.charts import NAMES
 from reports.opening import opening
 from reports.panels import MODELS, sizes_in
 
+CHARTS = {name: getattr(reports, name) for name in NAMES}
+V8_BYTES = 70e9  # of address space, which it reserves and hardly uses
 FIGURES = (".svg", ".pdf", ".png")
 
 CURVES = f"""
     select
         curve,
+        is_own_model(curve) as own,
         count(*) as points,
         sum(points.realizations)::bigint as graphs,
         max(delta_energy_se) filter (delta != 0) as se,
@@ -44,19 +51,32 @@ def page(store: StorePath = DEFAULT_PATH) -> str:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     with queries.snapshot(store) as views:
+        sections = {name: _section(chart, views) for name, chart in CHARTS.items()}
+        specs = {name: section["spec"] for name, section in sections.items() if section["spec"]}
+        fitted = budget.fit({name: spec["datasets"]["rows"] for name, spec in specs.items()})
+        for name, (rows, sections[name]["left_out"]) in fitted.items():
+            _show(specs[name], rows, zoom=False)
+        curves = queries.sql(CURVES, views).to_dicts()
         return environment.get_template("page.html.jinja").render(
             opening=opening(views),
-            curves=queries.sql(CURVES, views).to_dicts(),
-            sections=[_section(chart, views) for chart in CHARTS.values()],
+            built_in=not all(row["own"] for row in curves),
+            curves=curves,
+            alarms=[row for row in curves if row["alarms"]],
+            sections=sections.values(),
             readings=[*map(queries.reading, queries.sql("from networks", views).to_dicts())],
+            most=budget.MOST_LISTED,
             bundle=_bundle(),
         )
 
 
 @cache
 def _bundle() -> str:
-    """Vega's scripts, for the Vega-Lite release that Altair writes for."""
-    return vl_convert.javascript_bundle(None, alt.SCHEMA_VERSION.rpartition(".")[0])  # type: ignore[arg-type]
+    """Vega's scripts, for the Vega-Lite release that Altair writes for.
+
+    With no snippet of ours, vl-convert would start V8, which dies under a limit on address space.
+    """
+    release: Any = alt.SCHEMA_VERSION.rpartition(".")[0]
+    return vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed", release)
 
 
 def _section(chart: Callable[[Source], alt.FacetChart], store: Source) -> dict[str, Any]:
@@ -65,6 +85,18 @@ def _section(chart: Callable[[Source], alt.FacetChart], store: Source) -> dict[s
     sql, has_data = spec.pop("usermeta")["sql"], any(spec["datasets"].values())
     texts = {"id": chart.__name__, "question": question, "caption": caption, "command": command}
     return texts | {"sql": sql, "spec": has_data and spec}
+
+
+def _show(spec: dict[str, Any], rows: list[dict[str, Any]], zoom: bool) -> None:
+    spec["datasets"]["rows"] = rows
+    for parameter in spec["params"]:
+        parameter["value"] = zoom if parameter["name"] == "zoom" else sizes_in(rows)
+
+
+@lru_cache(maxsize=1)
+def _words(title: str) -> str:
+    """With a space around each word, number and sign, so that k = 5 is no part of k = 50."""
+    return " ".join(["", *re.findall(r"-?\d[\d.]*(?:e[-+]?\d+)?\b|\w+|\S", title), ""])
 
 
 def figure(
@@ -78,18 +110,22 @@ def figure(
         raise InputError(
             f"A chart is SVG, PDF or PNG, and {out} is not. Use, say, --out {name}.pdf."
         )
+    if 0 <= (limit := resource.getrlimit(resource.RLIMIT_AS)[0]) < V8_BYTES:
+        raise InputError(
+            f"Drawing a figure reserves {V8_BYTES / 1e9:.0f} GB of address space, and `ulimit -v` "
+            f"allows {limit / 1e9:.0f}. Lift that limit, or write the HTML report and save the "
+            "chart from its menu."
+        )
     section = _section(CHARTS[name], store)
     if not (spec := section["spec"]):
         raise InputError(f"The store has no rows for {name}. To add some: {section['command']}")
-    ((key, rows),) = spec["datasets"].items()
-    spec["datasets"][key] = [row for row in rows if panels in row["panel"]]
-    if not spec["datasets"][key]:
-        titles = "; ".join(dict.fromkeys(row["panel"] for row in rows))
-        raise InputError(f"No panel's title contains {panels!r}. They are: {titles}.")
-    for parameter in spec["params"]:
-        parameter["value"] = (
-            zoom if parameter["name"] == "zoom" else sizes_in(spec["datasets"][key])
-        )
+    rows, sought = spec["datasets"]["rows"], _words(panels)
+    if not (chosen := [row for row in rows if sought in _words(row["panel"]) or not panels]):
+        titles = "; ".join([*dict.fromkeys(row["panel"] for row in rows)][: budget.MOST_PANELS])
+        raise InputError(f"No panel's title contains {panels!r}. They include: {titles}.")
+    if zoom and not any("threshold" in row for row in chosen):
+        raise InputError(f"{name} has no threshold here to zoom on. Leave out --zoom.")
+    _show(spec, chosen, zoom)
     options = {"scale": 2} if ending == ".png" else {}
     image = getattr(vl_convert, f"vegalite_to_{ending[1:]}")(json.dumps(spec), **options)
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -7,6 +7,8 @@ import queries
 from queries import Source, with_error
 from reports.panels import MODELS
 
+# Where groups or degrees are unequal, delta also moves the degrees, and ΔE with them.
+UNEVEN = "(model = 'dcsbm' or (model = 'sbm' and regexp_matches(curve, ' (sizes|matrix)=')))"
 SENTENCES = {
     "The store holds {graphs:graph}, at {points:point} on {curves:curve}.": f"""
         select
@@ -15,17 +17,21 @@ SENTENCES = {
     """,
     "Below the threshold, ΔE is more than four standard errors from zero on {moved} of "
     "{curves:curve}. It stands out most on {curve}, where it is {value} at δ = {delta:g}, and the "
-    "threshold is {threshold:.1f}.": """
+    "threshold is {threshold:.1f}.": f"""
         with below as (
             select *, abs(delta_energy) / delta_energy_se as z from delta_energy
             where delta != 0 and abs(delta) < threshold
-                and delta_energy_se > 0 and realizations >= 10
+                and delta_energy_se > 0 and realizations >= 10 and not {UNEVEN}
         )
         select
             count(distinct curve) filter (z > 4) over () as moved,
             count(distinct curve) over () as curves,
             curve, delta, threshold, delta_energy as value, delta_energy_se as se
         from below order by z desc limit 1
+    """,
+    "On {curves:curve} with unequal groups or degrees, δ also shifts the nodes' degrees. That "
+    "moves ΔE with or without communities, so its values below the threshold are no finding.": f"""
+        select count(distinct curve) as curves from delta_energy where {UNEVEN} having curves > 0
     """,
     "The smooth theory is nearer the measured ΔE than the paper's "
     "on {nearer} of {curves:curve}.": """

@@ -26,13 +26,13 @@ STYLE = {
     "view": {"stroke": None},
 }
 
-PANEL = """replace(regexp_replace(curve, ' n=\\d+', ''), ' ', ', ')
+AXIS = "if(is_own_model(curve), curve_axis(curve), null) as axis"
+PANEL = f"""replace(regexp_replace(curve, ' n=\\d+', ''), ' ', ', ')
         .replace('gamma=', 'γ=').replace('=', ' = ') as panel,
-    dense_rank() over (order by model != 'ppm', model, k, gamma, panel) as place"""
+    dense_rank() over (order by model != 'ppm', model, k, gamma, panel) as place,
+    {AXIS}"""
 MODELS = "model not in ('network', 'null')"
 
-STRENGTH = "Community strength δ"
-X = alt.X("delta:Q", title=STRENGTH, scale=alt.Scale(nice=False))
 _SIZES = alt.Legend(symbolOpacity=1, labelExpr="isValid(datum.value) ? datum.label : 'any'")
 _NODES = alt.ExprRef("sizes")  # with one domain, the two legends become one
 SIZE = alt.Color("n:N", title="n", scale=alt.Scale(domain=_NODES, range=PALETTE), legend=_SIZES)
@@ -58,6 +58,18 @@ def rows(text: str, store: Source) -> Rows:
         for row in queries.sql(text, store).to_dicts()
     ]
     return Rows(textwrap.dedent(text).strip(), values)
+
+
+def axis_title(data: Rows) -> str:
+    """Only a built-in model's axis is known to be the strength of its communities."""
+    axes = {row.get("axis") for row in data.values if row.get("layer", "measured") == "measured"}
+    if len(axes) > 1:
+        return " or ".join(sorted({each or "δ" for each in axes})) + ", by model"
+    return next(iter(axes), None) or "Community strength δ"
+
+
+def along(data: Rows) -> alt.X:
+    return alt.X("delta:Q", title=axis_title(data), scale=alt.Scale(nice=False))
 
 
 def sizes_in(values: list[dict[str, Any]]) -> list[int | None]:
@@ -123,8 +135,8 @@ def layer(name: str) -> alt.Chart:
     return chart
 
 
-def threshold_lines() -> alt.Chart:
-    return layer("threshold").mark_rule(color="#888888", strokeDash=[2, 3]).encode(X)
+def threshold_lines(x: alt.X) -> alt.Chart:
+    return layer("threshold").mark_rule(color="#888888", strokeDash=[2, 3]).encode(x)
 
 
 def theory_dashes(names: list[str]) -> alt.StrokeDash:
@@ -146,23 +158,23 @@ def against_delta(
     data: Rows, title: str, theories: list[str], *details: alt.Tooltip
 ) -> alt.FacetChart:
     """Measured points with their 95% intervals, the theories, and the threshold."""
-    y = alt.Y("value:Q", title=title, scale=alt.Scale(zero=False))
+    x, y = along(data), alt.Y("value:Q", title=title, scale=alt.Scale(zero=False))
     tooltip = [
         alt.Tooltip("n:Q", title="nodes"),
-        alt.Tooltip("delta:Q", title="δ"),
+        alt.Tooltip("delta:Q", title=axis_title(data)),
         alt.Tooltip("value:Q", title=title, format=".5~f"),
         alt.Tooltip("se:Q", title="standard error", format=".2~g"),
         *details,
     ]
-    measured = layer("measured").encode(X, color=SIZE)
+    measured = layer("measured").encode(x, color=SIZE)
     theory = layer("theory").mark_line(color=INK, strokeWidth=1.3)
     interval = alt.Y("low:Q", title=title), alt.Y2("high:Q")
     return facets(
         data,
-        threshold_lines(),
+        threshold_lines(x),
         measured.mark_area(opacity=0.2).encode(*interval),
         measured.mark_rule().encode(*interval),
-        *([theory.encode(X, y, theory_dashes(theories))] if theories else []),
+        *([theory.encode(x, y, theory_dashes(theories))] if theories else []),
         dots(measured.encode(y), tooltip),
     )
 

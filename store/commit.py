@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from store import files
 from store.compact import tidy
-from store.files import Footer
-from store.keys import Key, difference, groups, new_records, new_rows, take
+from store.holdings import Footer, Key, difference
+from store.keys import groups, new_records, new_rows, take
 from store.layout import FORMAT_NAME, FORMAT_VERSION, Store
 from store.ledger import Ledger
 from store.locks import reading, writing

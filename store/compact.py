@@ -8,7 +8,8 @@ from pathlib import Path
 import pyarrow as pa
 
 from store import files
-from store.files import DamageError, Footer
+from store.errors import DamageError
+from store.holdings import Footer
 from store.keys import new_records, new_rows
 from store.layout import Store
 from store.locks import StoreInUseError, alone, reading, replace
@@ -23,15 +24,15 @@ ABANDONED_SECONDS = 3600  # a staged file this old was left by a process that di
 def compact(store: Store) -> int:
     """Join all that can be joined, and give the number of files saved."""
     saved = 0
-    for table in TABLES:
-        for folder in store.folders(table):
-            while len(batch := _smallest(store, folder)) > 1:
-                saved += _join(store, table, batch, PATIENCE)
-    with alone(store, PATIENCE):
+    with alone(store, PATIENCE):  # first, so that a store that cannot be compacted says so at once
         for path in store.scratch.glob("*"):
             with suppress(FileNotFoundError):
                 if time.time() - path.stat().st_mtime > ABANDONED_SECONDS:
                     path.unlink()
+    for table in TABLES:
+        for folder in store.folders(table):
+            while len(batch := _smallest(store, folder)) > 1:
+                saved += _join(store, table, batch, PATIENCE)
     return saved
 
 

@@ -1,21 +1,27 @@
 """The errors that a command reports in one message, with no traceback."""
 
 import difflib
-import errno
-import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-
-_NO_ROOM = "Free some space, and rerun to resume. What was stored is kept."
-_NO_RIGHT = "Check its permissions, or use a place that you can read and write."
-REMEDIES = {
-    **dict.fromkeys((errno.ENOSPC, errno.EDQUOT, errno.EFBIG), _NO_ROOM),
-    **dict.fromkeys((errno.EROFS, errno.EACCES), _NO_RIGHT),
-}
+from collections.abc import Iterable
+from pathlib import Path
 
 
 class InputError(ValueError):
     """Bad input. The message names the cause and the remedy."""
+
+
+class DamageError(InputError):
+    """A file of a store is damaged, foreign, duplicated or missing."""
+
+    def __init__(self, path: Path, kind: str) -> None:
+        cause = {
+            "foreign": "does not belong where it is",
+            "duplicated": "repeats another file's rows. Join stores with `python -m store merge`",
+        }.get(kind, f"is {kind}")
+        super().__init__(
+            f"{path} {cause}. Run `python -m store verify --set-aside` on its store, "
+            "and then rerun to refill any missing rows."
+        )
+        self.kind = kind
 
 
 class RunError(RuntimeError):
@@ -39,22 +45,11 @@ def unknown(kind: str, name: object, valid: Iterable[str]) -> InputError:
 
 def pairs(option: str, given: Iterable[str] | None) -> dict[str, str]:
     """The values of an option that is written NAME=VALUE."""
-    found = {}
+    found: dict[str, str] = {}
     for each in given or []:
-        name, equals, found[name] = each.partition("=")
+        name, equals, value = each.partition("=")
+        if found.setdefault(name, value) != value:
+            raise InputError(f"{option} gives {name} twice. Give it once.")
         if not equals:
             raise InputError(f"{option} {each} gives no value. Write {option} {each}=VALUE.")
     return found
-
-
-@contextmanager
-def exit_with_message() -> Iterator[None]:
-    """Exit with status 2 on bad input, and 1 when a run or the file system fails."""
-    try:
-        yield
-    except BrokenPipeError:
-        raise  # the command-line library ends quietly on this
-    except (InputError, RunError, OSError) as error:
-        remedy = REMEDIES.get(getattr(error, "errno", 0))
-        print(f"Error: {error}" + (f". {remedy}" if remedy else ""), file=sys.stderr)
-        raise SystemExit(2 if isinstance(error, InputError) else 1) from None

@@ -1,41 +1,22 @@
 """One Parquet file of a store: its rows, and the footer that lists them."""
 
-import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from store.errors import InputError
-from store.keys import Holdings, Key, Stream
+from store.errors import DamageError
+from store.holdings import FOOTER_KEY, Footer
 from store.schema import REAL, REALS, TABLES
 
-FOOTER_KEY = b"spectral_detectability.rows"
 ROW_GROUP = 65_536
 SETTINGS = (
     *("k", "gamma", "delta", "inside_share", "kesten_stigum"),
     *("slope_bias", "histogram_low", "histogram_high"),
 )
-
-
-class Footer(NamedTuple):
-    """Both are empty in a table that is not partitioned."""
-
-    key: Key
-    holdings: Holdings
-
-
-class DamageError(InputError):
-    def __init__(self, path: Path, kind: str) -> None:
-        cause = "does not belong where it is" if kind == "foreign" else f"is {kind}"
-        super().__init__(
-            f"{path} {cause}. Run `python -m store verify --set-aside` on its store, "
-            "and then rerun to refill any missing rows."
-        )
-        self.kind = kind
 
 
 def write(rows: pa.Table, path: Path, footer: Footer) -> None:
@@ -47,10 +28,6 @@ def write(rows: pa.Table, path: Path, footer: Footer) -> None:
         for field, leaf in zip(fields, leaves, strict=True)
         if field.type not in (REAL, REALS) or field.name in SETTINGS
     ]
-    streams = [
-        {**stream._asdict(), "ranges": [[span.start, span.stop] for span in spans]}
-        for stream, spans in footer.holdings.items()
-    ]
     options = {
         "compression": dict.fromkeys(leaves, "none") | dict.fromkeys(repetitive, "zstd"),
         "use_dictionary": [leaf for leaf in repetitive if leaf != "realization"],
@@ -58,18 +35,22 @@ def write(rows: pa.Table, path: Path, footer: Footer) -> None:
         "write_page_checksum": True,
         "store_schema": False,
     }
-    with path.open("wb") as file, pq.ParquetWriter(file, rows.schema, **options) as writer:
+    with _native(path, "w") as file, pq.ParquetWriter(file, rows.schema, **options) as writer:
         writer.write_table(rows, row_group_size=ROW_GROUP)
-        listing = json.dumps({"key": footer.key, "streams": streams}, separators=(",", ":"))
-        writer.add_key_value_metadata({FOOTER_KEY: listing})
+        writer.add_key_value_metadata({FOOTER_KEY: footer.text})
+
+
+def _native(path: Path, mode: str) -> pa.NativeFile:
+    """With a Python file, Arrow's threads may still want the interpreter as it exits, and abort."""
+    return pa.OSFile(os.fsencode(path), mode)
 
 
 @contextmanager
 def _opened(path: Path, table: str) -> Iterator[pq.ParquetFile]:
-    with path.open("rb") as file:
+    with _native(path, "r") as file:
         try:
             parquet = pq.ParquetFile(file, page_checksum_verification=True)
-            listed = FOOTER_KEY in (parquet.metadata.metadata or {})
+            listed = FOOTER_KEY.encode() in (parquet.metadata.metadata or {})
             if not listed or parquet.schema_arrow != TABLES[table]:
                 raise DamageError(path, "foreign")
             yield parquet
@@ -81,12 +62,7 @@ def _opened(path: Path, table: str) -> Iterator[pq.ParquetFile]:
 
 def read_footer(path: Path, table: str) -> Footer:
     with _opened(path, table) as parquet:
-        listing = json.loads(parquet.metadata.metadata[FOOTER_KEY])
-        holdings = {
-            Stream(*map(entry.pop, Stream._fields)): [range(*span) for span in entry["ranges"]]
-            for entry in listing["streams"]
-        }
-        return Footer(tuple(listing["key"]), holdings)
+        return Footer.read(parquet.metadata.metadata[FOOTER_KEY.encode()])
 
 
 def read(path: Path, table: str, columns: list[str] | None = None) -> pa.Table:

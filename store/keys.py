@@ -1,65 +1,12 @@
-"""Sets of rows, named by ranges of their realization numbers."""
+"""Sort a table's rows by their keys, and tell the new ones from those already held."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-Key = tuple[str, ...]  # of a partition: a curve, and in `statistics` also a name and its code
-
-
-class Stream(NamedTuple):
-    """Within a partition, a row's key is its stream and its realization number."""
-
-    delta: float
-    measure: str
-    source: str
-    seed: int | None
-
-
-Holdings = dict[Stream, list[range]]
-
-
-def merged(spans: Iterable[range]) -> list[range]:
-    """The same numbers as sorted ranges that do not touch."""
-    result: list[range] = []
-    for span in sorted(spans, key=lambda span: span.start):
-        if result and span.start <= result[-1].stop:
-            result[-1] = range(result[-1].start, max(result[-1].stop, span.stop))
-        else:
-            result.append(span)
-    return result
-
-
-def gaps(held: list[range], stop: int, start: int = 0) -> Iterator[range]:
-    """The numbers from `start` up to `stop` that the merged ranges `held` leave out."""
-    for span in [*held, range(stop, stop)]:
-        if gap := range(start, min(span.start, stop)):
-            yield gap
-        start = max(start, span.stop)
-
-
-def union(parts: Iterable[Holdings]) -> Holdings:
-    spans: Holdings = defaultdict(list)
-    for part in parts:
-        for stream, held in part.items():
-            spans[stream] += held
-    return {stream: merged(held) for stream, held in spans.items()}
-
-
-def difference(offered: Holdings, held: Holdings) -> Holdings:
-    left = {
-        stream: [gap for span in spans for gap in gaps(held.get(stream, []), span.stop, span.start)]
-        for stream, spans in offered.items()
-    }
-    return {stream: spans for stream, spans in left.items() if spans}
-
-
-def size(holdings: Holdings) -> int:
-    return sum(len(span) for spans in holdings.values() for span in spans)
+from store.holdings import Holdings, Stream
 
 
 def groups(rows: pa.Table, names: Iterable[str]) -> dict[tuple[object, ...], np.ndarray]:

@@ -1,5 +1,6 @@
 """Where everything in a store lies, and how a file gets there whole."""
 
+import errno
 import hashlib
 import json
 import os
@@ -16,14 +17,19 @@ DEFAULT_PATH = "results"
 FORMAT_VERSION = 1
 FORMAT_NAME = "spectral-detectability"
 
-# Each table's files, relative to the store.
+# Each table's files, relative to the store. macOS leaves a `._` file beside each on some disks.
+FILES = "[!.]*.parquet"
 TABLE_PATTERNS = {
-    "realizations": "realizations/*/*.parquet",
-    "statistics": "statistics/*/*.parquet",
-    "networks": "networks/*.parquet",
-    "parameters": "parameters/*.parquet",
-    "runs": "runs/*.parquet",
+    "realizations": f"realizations/*/{FILES}",
+    "statistics": f"statistics/*/{FILES}",
+    "networks": f"networks/{FILES}",
+    "parameters": f"parameters/{FILES}",
+    "runs": f"runs/{FILES}",
+    "baselines": f"baselines/{FILES}",
 }
+
+# What a file system answers to a call that it does not offer.
+UNSUPPORTED = errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP, errno.ENOTSUP, errno.EINVAL
 
 StorePath = str | os.PathLike[str]
 
@@ -112,23 +118,24 @@ class Store:
     def empty_file(self, table: str) -> Path:
         """A file with the table's schema and no rows: readers fail on a glob with no match."""
         pattern = TABLE_PATTERNS[table]
-        return self.root / pattern.replace("/*/", "/part=empty/").replace("*", "empty")
+        return self.root / pattern.replace("/*/", "/part=empty/").replace(FILES, "empty.parquet")
 
     def partition(self, table: str, key: tuple[str, ...]) -> Path:
         """A curve's folder. `part` is no column, since a path key overrides a file's values."""
         text = " ".join(key)
-        readable = re.sub(r"[^a-z0-9.]+", "-", text.lower().replace("=", ""))[:60]
         digest = hashlib.sha256(text.encode()).hexdigest()[:12]
-        return self.root / table / f"part={readable}-{digest}"
+        return self.root / table / f"part={_readable(text)}-{digest}"
 
     def table_files(self, table: str) -> list[Path]:
         return sorted(self.root.glob(TABLE_PATTERNS[table]))
 
-    def folders(self, table: str) -> list[Path]:
-        return sorted({path.parent for path in self.table_files(table)})
+    def folders(self, table: str, model: str = "") -> list[Path]:
+        """With `model`, only the partitions whose names start as its curves' do."""
+        pattern = TABLE_PATTERNS[table].replace("/*/", f"/part={_readable(model)}*/", bool(model))
+        return sorted({path.parent for path in self.root.glob(pattern)})
 
     def files(self, folder: Path) -> list[Path]:
-        return sorted(path for path in folder.glob("*.parquet") if path.name != "empty.parquet")
+        return sorted(path for path in folder.glob(FILES) if path.name != "empty.parquet")
 
     def new_file(self, folder: Path) -> Path:
         return folder / f"{uuid.uuid4().hex}.parquet"
@@ -158,9 +165,17 @@ class Store:
             self.publish(staged, destination)
 
 
+def _readable(text: str) -> str:
+    return re.sub(r"[^a-z0-9.]+", "-", text.lower().replace("=", ""))[:60]
+
+
 def flush(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
+    except OSError as error:
+        # Some mounts cannot sync a folder. A rename there is whole all the same.
+        if not (path.is_dir() and error.errno in (*UNSUPPORTED, errno.EBADF, errno.EACCES)):
+            raise
     finally:
         os.close(descriptor)

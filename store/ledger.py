@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from store.errors import InputError
-from store.files import Footer, read_footer
-from store.keys import Holdings, Key, size, union
+from store.files import read_footer
+from store.holdings import Footer, Holdings, Key, require_no_repeats, union
 from store.layout import Store
 from store.locks import reading
 
@@ -28,16 +27,10 @@ class Ledger:
         return found
 
     def holdings(self, *key: str) -> Holdings:
-        folder = self.store.partition(self.table, key)
-        parts = [footer.holdings for footer in self.footers(folder).values()]
-        held = union(parts)
-        if size(held) < sum(map(size, parts)):
-            raise InputError(
-                f"Files in {folder} repeat each other's rows. Run `python -m store verify "
-                "--set-aside`, and from now on join stores with `python -m store merge`."
-            )
-        return held
+        require_no_repeats(footers := self.footers(self.store.partition(self.table, key)))
+        return union(footer.holdings for footer in footers.values())
 
-    def partitions(self) -> list[Key]:
-        footers = (self.footers(folder).values() for folder in self.store.folders(self.table))
-        return sorted({footer.key for folder in footers for footer in folder})
+    def partitions(self, model: str = "") -> list[Key]:
+        """Every key, or at least those of one model's curves."""
+        folders = self.store.folders(self.table, model)
+        return sorted({each.key for folder in folders for each in self.footers(folder).values()})

@@ -1,39 +1,63 @@
 """Who may touch a store's files, and how some are replaced by another without a reader seeing both.
 
 Everyone who reads or adds files shares a lock on the store's marker. Replacing files takes it
-alone. The system frees a lock whose holder dies.
+alone. The system frees a lock whose holder dies. Where it offers no locks, writers take turns by
+creating a file, and nothing is ever replaced.
 """
 
 import fcntl
 import json
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO
 
 from store.errors import RunError
-from store.layout import TABLE_PATTERNS, Store, flush
+from store.layout import TABLE_PATTERNS, UNSUPPORTED, Store, flush
+
+TURN_SECONDS = 30  # that a writer waits for another's lock file, which is held for milliseconds
 
 
 class StoreInUseError(RunError):
     """Files cannot be replaced just now."""
 
 
-def writing(store: Store) -> AbstractContextManager[Any]:
-    """Held by whoever adds a file."""
-    from filelock import FileLock  # only writers need it, and it is slow to import
+def _lock(file: IO[bytes], kind: int) -> bool:
+    """False if the file system has no locks."""
+    try:
+        fcntl.flock(file, kind)
+    except OSError as error:
+        if error.errno not in UNSUPPORTED:
+            raise
+        return False
+    return True
 
-    return FileLock(store.writer_lock)
+
+@contextmanager
+def writing(store: Store) -> Iterator[None]:
+    """Held by whoever adds a file."""
+    with store.writer_lock.open("ab") as file:
+        if _lock(file, fcntl.LOCK_EX):
+            yield
+            return
+    import filelock  # slow to import, and seldom needed
+
+    try:
+        with filelock.SoftFileLock(store.writer_lock.with_suffix(".held"), TURN_SECONDS):
+            yield
+    except filelock.Timeout as error:
+        raise RunError(
+            f"The file system of {store.root} has no locks, and a writer that was killed may have "
+            f"left {error.lock_file}. If no run is writing there, delete that file and rerun."
+        ) from None
 
 
 @contextmanager
 def reading(store: Store) -> Iterator[None]:
     """While this is held no file goes away, and each row is in one file."""
     with store.marker.open("rb") as marker:
-        # A file system with no locks never lets `alone` through either.
-        with suppress(OSError):
-            fcntl.flock(marker, fcntl.LOCK_SH)
+        _lock(marker, fcntl.LOCK_SH)
         if store.journal.exists():
             try:
                 with writing(store):
@@ -53,8 +77,12 @@ def alone(store: Store, patience: float) -> Iterator[None]:
     with store.marker.open("r+b") as marker:
         while True:
             try:
-                fcntl.flock(marker, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
+                if _lock(marker, fcntl.LOCK_EX | fcntl.LOCK_NB):
+                    break
+                raise StoreInUseError(
+                    f"The file system of {store.root} has no locks (flock), so its files cannot be "
+                    "replaced safely. Do this on a copy on a local disk. No row has changed."
+                )
             except BlockingIOError:
                 if time.monotonic() >= deadline:
                     raise StoreInUseError(
@@ -81,9 +109,14 @@ def _follow_journal(store: Store) -> None:
         return
     plan = json.loads(store.journal.read_bytes())
     # The journal is only data: it can name nothing but the store's own files.
-    own = (path for table in TABLE_PATTERNS for path in store.table_files(table))
-    doomed = set(plan["old"])
-    old = [path for path in own if path.relative_to(store.root).as_posix() in doomed]
+    named = (Path(name) for name in plan["old"] if ".." not in Path(name).parts)
+    own = (
+        store.root / path
+        for path in named
+        for pattern in TABLE_PATTERNS.values()
+        if Path("/", path).match(f"/{pattern}") and not path.is_absolute()
+    )
+    old = [path for path in own if path.exists()]
     if old:
         waiting = store.scratch / Path(plan["new"]).name
         new = old[0].with_name(f"{waiting.name}.parquet")

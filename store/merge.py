@@ -7,7 +7,7 @@ import pyarrow as pa
 from store import files
 from store.commit import commit_records, commit_rows, create
 from store.compact import FILE_BYTES
-from store.keys import difference
+from store.holdings import difference
 from store.layout import Store
 from store.ledger import Ledger
 from store.locks import reading

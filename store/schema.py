@@ -112,6 +112,10 @@ NETWORKS = pa.schema(
 
 PARAMETERS = pa.schema([_required("id", TEXT), _required("value", TEXT)])
 
+BASELINES = pa.schema(
+    [_required("curve", TEXT), _required("baseline", REAL), _required("stated", pa.timestamp("us"))]
+)
+
 RUNS = pa.schema(
     [
         _required("run", TEXT),
@@ -134,10 +138,16 @@ TABLES = {
     "networks": NETWORKS,
     "parameters": PARAMETERS,
     "runs": RUNS,
+    "baselines": BASELINES,
 }
 # The columns that pick a row's folder, in the tables that have a row for each graph.
 PARTITIONS = {"realizations": ("curve",), "statistics": ("curve", "statistic", "code")}
 # The key of each of the other tables.
-RECORD_KEYS = {"networks": ("id",), "parameters": ("id",), "runs": ("run", "status")}
+RECORD_KEYS = {
+    "networks": ("id",),
+    "parameters": ("id",),
+    "runs": ("run", "status"),
+    "baselines": ("curve", "stated"),
+}
 
 SAMPLED = "sampled"  # the `source` of a row that can be replayed

@@ -10,8 +10,9 @@ from typing import NamedTuple
 from store import files
 from store.commit import write_empty_files
 from store.compact import PATIENCE
-from store.files import DamageError, Footer
-from store.keys import Holdings, difference, groups, new_records, new_rows, size, union
+from store.errors import DamageError
+from store.holdings import Claims, Footer, Holdings, repeating, union
+from store.keys import groups, new_records, new_rows
 from store.layout import Store
 from store.ledger import Ledger
 from store.locks import alone, reading, replace
@@ -56,26 +57,18 @@ def set_aside(store: Store) -> list[Fault]:
 
 def _faults(store: Store, thorough: bool) -> Iterator[Fault]:
     for table in TABLES:
-        if not store.empty_file(table).exists():
+        if not store.empty_file(table).exists() and table != "baselines":
             yield Fault(store.empty_file(table), table, "missing")
-        seen: dict[Path, Holdings] = {}
-        records: set[object] = set()
+        claims: dict[Path, Claims] = {}
         for path in store.table_files(table):
             try:
-                footer = _checked(store, table, path, thorough)
-                if table in PARTITIONS:
-                    held = seen.get(path.parent, {})
-                    repeats = size(difference(footer.holdings, held)) < size(footer.holdings)
-                    seen[path.parent] = union([held, footer.holdings])
-                else:
-                    key = list(RECORD_KEYS[table])
-                    own = groups(files.read(path, table, key), key)
-                    repeats = not records.isdisjoint(own)
-                    records.update(own)
-                if repeats:
-                    yield Fault(path, table, "duplicated")
+                claims[path] = _checked(store, table, path, thorough).claims
+                if key := list(RECORD_KEYS.get(table, ())):
+                    records = groups(files.read(path, table, key), key)
+                    claims[path] = {record: [range(1)] for record in records}
             except DamageError as error:
                 yield Fault(path, table, error.kind)
+        yield from (Fault(path, table, "duplicated") for path in repeating(claims))
 
 
 def _orphans(store: Store) -> Iterator[Fault]:

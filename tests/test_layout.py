@@ -27,6 +27,8 @@ def imports(path):
 def test_imports_follow_the_arrows(root, package):
     for path in (root / package).rglob("*.py"):
         allowed = {package, *ARROWS[package]}
+        if path.name in ("__init__.py", "__main__.py"):  # for `lazily` and `run`
+            allowed.add("store")
         if path.relative_to(root).as_posix() in MAY_QUERY:
             allowed.add("queries")
         assert set(imports(path)) & {*ARROWS, "benchmarks"} <= allowed, path

@@ -16,20 +16,21 @@ from compute.cli.options import (
     Workers,
     command_line,
     option,
-    running,
     store_option,
 )
 from store import DEFAULT_PATH
 from store.errors import RunError
 
-GROUPS = "select name, found, label, entry from nodes where curve = ? order by node"
+GROUPS = "select name, found, label, entry from nodes order by node"
 
 
 def network(
     file: Annotated[str, typer.Argument(metavar="FILE", show_default=False)],
     labels: Annotated[Text, option("A node attribute, or FILE, or FILE:COLUMN.", "X")] = None,
     nulls: Annotated[str, option("How many null graphs to have (100).", "N")] = "100",
-    null: Annotated[Text, option("degree, er, shuffled-weights or strengths.", "NAME")] = None,
+    null: Annotated[
+        Text, option("degree, two-mode, er, shuffled-weights or strengths.", "NAME")
+    ] = None,
     weighted: Annotated[bool, option("Use the weights.", "", "--weighted")] = False,
     largest_component: Annotated[
         bool, option("Keep only the largest component.", "", "--largest-component")
@@ -51,33 +52,32 @@ def network(
 
     Example: python -m compute.run network polblogs.gml --labels value --nulls 100
     """
-    with running():
-        import queries
+    import queries
 
-        if export:
-            queries.format_for(export, None)
-        result = compute.run_network(
-            file,
-            labels,
-            nulls=nulls,
-            null=null,
-            seed=seed,
-            weighted=weighted,
-            largest_component=largest_component,
-            header=header,
-            workers=workers,
-            scheduler=scheduler,
-            dry_run=dry_run,
-            store=store,
-            command=command_line(),
-        )
-        if dry_run:
-            return
-        row = result.row(0, named=True)
-        print(f"\n{queries.reading(row).text()}")
-        if export and row["participation"] is None and row["overlap"] is None:
-            raise RunError(f"{export} was not written: no one split of this network stands out.")
-        if export:
-            queries.export(GROUPS, export, store, parameters=[row["curve"]])
-            print(f"\nWrote the groups found to {export}.")
-        print(f"\nNext, draw it: python -m reports{store_option(store)} --out report.html")
+    if export:
+        queries.format_for(export, None)
+    result = compute.run_network(
+        file,
+        labels,
+        nulls=nulls,
+        null=null,
+        seed=seed,
+        weighted=weighted,
+        largest_component=largest_component,
+        header=header,
+        workers=workers,
+        scheduler=scheduler,
+        dry_run=dry_run,
+        store=store,
+        command=command_line(),
+    )
+    if dry_run:
+        return
+    row = result.row(0, named=True)
+    print(f"\n{queries.reading(row).text()}")
+    if export and row["participation"] is None and row["overlap"] is None:
+        raise RunError(f"{export} was not written: no one split of this network stands out.")
+    if export:
+        queries.export(GROUPS, export, store, curves=[row["curve"]])
+        print(f"\nWrote the groups found to {export}.")
+    print(f"\nNext, draw it: python -m reports{store_option(store)} --out report.html")

@@ -1,16 +1,12 @@
 """What the commands share."""
 
 import shlex
-import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Annotated, Any
 
 import typer
 
 from store import DEFAULT_PATH
-from store.errors import exit_with_message
 
 Text = str | None
 Switch = bool | None
@@ -37,14 +33,3 @@ def command_line() -> str:
 def store_option(store: str) -> str:
     """For a suggested command."""
     return "" if store == DEFAULT_PATH else f" --store {shlex.quote(store)}"
-
-
-@contextmanager
-def running() -> Iterator[None]:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a batch system's Ctrl-C
-    with exit_with_message():
-        try:
-            yield
-        except KeyboardInterrupt:
-            print("Stopped. Finished rows are kept; rerun the command to go on.", file=sys.stderr)
-            raise typer.Exit(130) from None

@@ -15,7 +15,6 @@ from compute.cli.options import (
     Workers,
     command_line,
     option,
-    running,
     store_option,
 )
 from store import DEFAULT_PATH
@@ -44,6 +43,8 @@ def sample(
     own: Annotated[
         list[str] | None, option("A parameter of your own model.", "NAME=VALUES", "--set")
     ] = None,
+    axis: Annotated[Text, option("Your model's parameter to run along.", "NAME")] = None,
+    baseline: Annotated[Text, option("Its value where there are no groups.", "X")] = None,
     measure: Annotated[Text, option("extremes, detection, energy or precise.", "NAME")] = None,
     keep_spectrum: Annotated[
         Switch, option("Store every eigenvalue.", "", "--keep-spectrum")
@@ -75,12 +76,14 @@ def sample(
         key: value for key, value in context.params.items() if key not in ("what", "name", "own")
     }
     settings["statistics"] = statistics or None
-    with running():
-        for key, value in pairs("--set", own).items():
-            settings[key] = {"true": True, "false": False}.get(value, value)
-        result = compute.run_study(_study(what, name), command=command_line(), **settings)
-        if not dry_run:
-            _conclude(result, store, bool(statistics))
+    for key, value in pairs("--set", own).items():
+        if settings.get(key) is not None:
+            raise InputError(f"{key} is given both by --set and by its own option. Give it once.")
+        settings[key] = value
+    settings = {key: value for key, value in settings.items() if value is not None}
+    result = compute.run_study(_study(what, name), command=command_line(), **settings)
+    if not dry_run:
+        _conclude(result, store, bool(statistics))
 
 
 def _study(what: Text, name: Text) -> str:
@@ -106,6 +109,8 @@ def _conclude(result: Any, store: str, has_statistics: bool) -> None:
 
     show_result(result)
     view = "delta_energy" if result["energy"].count() else "thresholds"
+    if result["baseline"].is_null().all():
+        view = "points"
     where, view = store_option(store), "statistics" if has_statistics else view
     print(f"\nNext, draw it: python -m reports{where} --out report.html")
     print(f'or query it:   python -m queries{where} "from {view}"')

@@ -12,10 +12,9 @@ from compute.cli.options import (
     StoreFolder,
     Workers,
     command_line,
-    running,
     store_option,
 )
-from store import DEFAULT_PATH
+from store import DEFAULT_PATH, Store
 from store.errors import InputError, RunError
 
 # The same seed picks the same rows. Curves take turns, so a large one does not fill the sample.
@@ -25,7 +24,7 @@ SAMPLE = """
         from (
             select curve, min_by(key, hash(key, $2), $1) as keys
             from (select *, (delta, measure, seed, realization) as key from realizations)
-            where source = 'sampled' and regexp_extract(curve, ' code="(\\w+)"$', 1) in $3
+            where source = 'sampled'
             group by curve
         )
         order by turn, hash(curve, $2) limit $1
@@ -45,10 +44,9 @@ def statistic(
     store: StoreFolder = DEFAULT_PATH,
 ) -> None:
     """Fill in your own statistic for the rows already in the store, by replaying their graphs."""
-    with running():
-        where = {"workers": workers, "scheduler": scheduler, "dry_run": dry_run, "store": store}
-        compute.add_statistic(functions, models or [], command=command_line(), **where)
-        print(f'Next, query it: python -m queries{store_option(store)} "from statistics"')
+    where = {"workers": workers, "scheduler": scheduler, "dry_run": dry_run, "store": store}
+    compute.add_statistic(functions, models or [], command=command_line(), **where)
+    print(f'Next, query it: python -m queries{store_option(store)} "from statistics"')
 
 
 def audit(
@@ -58,27 +56,31 @@ def audit(
     store: StoreFolder = DEFAULT_PATH,
 ) -> None:
     """Replay some stored rows, recompute them in float64, and compare."""
-    with running():
-        import queries
-        from compute.audit import disagreements
-        from ingest.functions import UserFunction
-        from ingest.rows import KEY
+    import queries
+    from compute.audit import disagreements
+    from ingest.functions import UserFunction
+    from ingest.rows import KEY, can_replay
+    from store.ledger import Ledger
 
-        codes = ["", *(UserFunction.of(model).code for model in models or [])]
-        picked = queries.sql(SAMPLE, store, [rows, seed, codes]).to_dicts()
-        if not picked:
-            raise InputError(
-                "The store has no rows that can be replayed. For a model of your own, add --model."
-            )
-        checked, failed = len(picked), 0
-        for row in picked:
-            key = ", ".join(f"{name} {row[name]}" for name in KEY[1:])
-            failed += bool(found := disagreements(row, store))
-            for line in found:
-                print(f"{row['curve']}, {key}, run {row['run']}: {line}")
-        if failed:
-            raise RunError(
-                f"{failed} of {checked} rows disagree. Run `python -m store verify`; if that finds "
-                "nothing, distrust those runs and please report the rows as a fault."
-            )
-        print(f"{checked} rows were recomputed in float64, and all agree.")
+    for model in models or []:
+        UserFunction.of(model)
+    curves = [
+        curve for (curve,) in Ledger(Store.open(store)).partitions() if can_replay(curve, store)
+    ]
+    picked = queries.sql(SAMPLE, store, [rows, seed], curves).to_dicts()
+    if not picked:
+        raise InputError(
+            "The store has no rows that can be replayed. For a model of your own, add --model."
+        )
+    checked, failed = len(picked), 0
+    for row in picked:
+        key = ", ".join(f"{name} {row[name]}" for name in KEY[1:])
+        failed += bool(found := disagreements(row, store))
+        for line in found:
+            print(f"{row['curve']}, {key}, run {row['run']}: {line}")
+    if failed:
+        raise RunError(
+            f"{failed} of {checked} rows disagree. Run `python -m store verify`; if that finds "
+            "nothing, distrust those runs and please report the rows as a fault."
+        )
+    print(f"{checked} rows were recomputed in float64, and all agree.")

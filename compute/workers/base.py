@@ -2,9 +2,11 @@
 
 import itertools
 import math
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
@@ -20,7 +22,7 @@ from store.schema import TABLES
 # a GPU's pipeline, short enough to share out evenly.
 CPU_BUNDLE, GPU_BUNDLE = 0.2, 60
 MOST_BUNDLES_A_SECOND = 100  # that one process can collect
-IN_FLIGHT = 3  # bundles a worker, which keeps each busy while this process writes
+OVERDUE = 5  # seconds, after which a CPU worker hands back its rows and the rest of its bundle
 
 Bundle = list[Task]
 
@@ -30,7 +32,7 @@ def run_bundle(bundle: Bundle, run: str, backend: str) -> tuple[bytes, RunError 
 
     It sends Arrow's own bytes, as Dask misaligns a pickled table.
     """
-    tables, failure = [], None
+    tables, failure, deadline = [], None, time.monotonic() + OVERDUE
     if fits(bundle[0], math.inf) and (name := resolve(backend)) != "cpu":
         tables.append(pipeline(name).run(bundle, run))
     else:
@@ -39,10 +41,12 @@ def run_bundle(bundle: Bundle, run: str, backend: str) -> tuple[bytes, RunError 
             try:
                 for realization in task.realizations:
                     rows.append(solve_on_cpu(task, realization))
+                    if time.monotonic() > deadline:
+                        break
             except RunError as error:
                 failure = error
             tables.append(table(task, run, rows))
-            if failure:
+            if failure or time.monotonic() > deadline:
                 break
     batches = pa.concat_tables(tables).combine_chunks().to_batches()
     return batches[0].serialize().to_pybytes() if batches else b"", failure
@@ -66,6 +70,7 @@ def bundles(plan: list[Task], seconds: float) -> Iterator[Bundle]:
 class Workers(ABC):
     backend: str  # as the workers are told it
     site: Site  # of one of them
+    in_flight = 3  # bundles a worker, which keeps each busy while this process writes
 
     @abstractmethod
     def count(self) -> int:
@@ -89,13 +94,13 @@ class Workers(ABC):
         """Each bundle's rows as they come. Closing this early abandons the rest."""
         count = max(self.count(), 1)
         usual = GPU_BUNDLE if self.site.gpu else max(CPU_BUNDLE, count / MOST_BUNDLES_A_SECOND)
-        waiting = bundles(plan, min(usual, sum(map(cost.seconds, plan)) / (IN_FLIGHT * count)))
+        waiting = bundles(plan, min(usual, sum(map(cost.seconds, plan)) / (self.in_flight * count)))
         running: dict[Future[Any], Bundle] = {}
         failures: list[RunError] = []
         try:
             while True:
                 # After a failure, the bundles in flight may finish but no more start.
-                room = 0 if failures else IN_FLIGHT * max(self.count(), 1) - len(running)
+                room = 0 if failures else self.in_flight * max(self.count(), 1) - len(running)
                 for bundle in itertools.islice(waiting, max(room, 0)):
                     running[self.submit(run_bundle, bundle, run, self.backend)] = bundle
                 if not running:
@@ -107,12 +112,25 @@ class Workers(ABC):
                     failures += filter(None, [failure])
                     if data:
                         rows = pa.ipc.read_record_batch(data, TABLES[bundle[0].table])
-                        yield bundle, pa.Table.from_batches([rows])
+                        finished, rest = _parted(bundle, len(rows))
+                        if rest:  # its graphs are slower than was thought, so they go one by one
+                            waiting = itertools.chain(bundles(rest, 1e-9), waiting)
+                        yield finished, pa.Table.from_batches([rows])
         finally:
             if running:
                 self.abandon()
         if failures:
             raise failures[0]
+
+
+def _parted(bundle: Bundle, rows: int) -> tuple[Bundle, Bundle]:
+    """Its first rows, and the others."""
+    first, rest = [], []
+    for task in bundle:
+        first.append(replace(task, realizations=task.realizations[:rows]))
+        rest.append(replace(task, realizations=task.realizations[rows:]))
+        rows -= len(first[-1].realizations)
+    return first, [task for task in rest if task.realizations]
 
 
 def _failed(future: Future[Any]) -> bool:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
@@ -13,6 +14,7 @@ import distributed
 from threadpoolctl import threadpool_limits
 
 from compute.device.discovery import Site, survey
+from compute.machine import WORKER_BYTES
 from compute.workers.base import Workers
 from store.errors import InputError, RunError
 
@@ -32,7 +34,14 @@ class Cluster(Workers):
 
     def survey(self) -> None:
         """Learn what a worker has, waiting for one to join if need be."""
-        self.site = self.result(self.submit(survey, self.backend))
+        site = self.result(self.submit(survey, self.backend))
+        # Dask kills a worker that passes its limit, which its threads share.
+        rooms = [
+            WORKER_BYTES + (worker["memory_limit"] - WORKER_BYTES) / worker["nthreads"]
+            for worker in self._client.scheduler_info(n_workers=-1)["workers"].values()
+            if worker["memory_limit"]
+        ]
+        self.site = replace(site, host_bytes=min([site.host_bytes, *rooms]))
         self._counted = -math.inf
 
     def count(self) -> int:

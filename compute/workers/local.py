@@ -73,7 +73,7 @@ class Cores(_Processes):
 class ThisProcess(Workers):
     """For a job that would be done before a worker had started."""
 
-    backend = "cpu"
+    backend, in_flight = "cpu", 1
 
     def __init__(self, site: Site) -> None:
         self.site = site

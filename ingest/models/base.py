@@ -32,8 +32,12 @@ class Model(ABC):
 
     @property
     @abstractmethod
-    def baseline(self) -> Self:
-        """The point of this curve at delta = 0."""
+    def baseline(self) -> Self | None:
+        """The point of this curve that has no groups, if one is known."""
+
+    @abstractmethod
+    def at(self, delta: float) -> Self:
+        """Another point of this curve."""
 
     @abstractmethod
     def sample(self, rng: np.random.Generator) -> Graph:
@@ -126,7 +130,10 @@ class Planted(Model):
 
     @property
     def baseline(self) -> Self:
-        return replace(self, delta=0.0)
+        return self.at(0.0)
+
+    def at(self, delta: float) -> Self:
+        return replace(self, delta=delta)
 
     @property
     def group_sizes(self) -> NDArray[np.int64]:

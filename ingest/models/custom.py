@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -27,13 +28,30 @@ class _Trial(NamedTuple):
 
 
 class Custom(Model):
-    """`axis` names the parameter that plays the part of delta, if there is one."""
+    """`axis` names the parameter that plays the part of delta, if there is one.
+
+    `stated` is its value where there are no groups, if the user has said. Otherwise only a
+    parameter that is called delta has such a value, which is 0.
+    """
 
     def __init__(
-        self, function: UserFunction, parameters: dict[str, Any], axis: str | None, delta: float
+        self,
+        function: UserFunction,
+        parameters: dict[str, Any],
+        axis: str | None,
+        delta: float,
+        stated: float | None = None,
     ) -> None:
-        self.function, self.parameters, self.axis = function, parameters, axis
+        self.function, self.parameters, self.axis, self.stated = function, parameters, axis, stated
         self.name, self.delta = function.name, float(delta) + 0.0
+
+    def at(self, delta: float) -> Self:
+        return type(self)(self.function, self.parameters, self.axis, delta, self.stated)
+
+    def known_as(self, name: str, code: str) -> Self:
+        """On the curve that its function had under another name or hash."""
+        function = replace(self.function, name=name, code=code)
+        return type(self)(function, self.parameters, self.axis, self.delta, self.stated)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -43,8 +61,10 @@ class Custom(Model):
         return ordered | axis | {"code": self.function.code}
 
     @property
-    def baseline(self) -> Self:
-        return type(self)(self.function, self.parameters, self.axis, 0) if self.delta else self
+    def baseline(self) -> Self | None:
+        if self.stated is None and self.axis not in ("delta", None):
+            return None
+        return self if self.delta == (self.stated or 0) else self.at(self.stated or 0)
 
     @property
     def columns(self) -> dict[str, Any]:
@@ -66,7 +86,9 @@ class Custom(Model):
         try:
             return self.realize("trial", 0, 0)
         except UserError as error:
-            raise error.at(f"a trial graph of {self.curve}, delta {self.delta:g}") from None
+            raise error.at(
+                f"a trial graph of {self.curve}, {self.axis or 'delta'} {self.delta:g}"
+            ) from None
 
     n = property(lambda self: self._trial.n)
     k = property(lambda self: self._trial.strength)

@@ -8,8 +8,9 @@ import pyarrow as pa
 
 from ingest.graph import Graph
 from ingest.models.base import Model
+from ingest.models.sides import two_mode_blocks
 from ingest.models.stubs import shuffled
-from ingest.models.switches import draw_pairs, switch
+from ingest.models.switches import draw_pairs, switch, switch_sides
 from ingest.network import Network
 from store.errors import InputError, unknown
 
@@ -19,6 +20,7 @@ NULLS = {
     "er": (True, True),
     "shuffled-weights": (False, True),
     "strengths": (False, True),
+    "two-mode": (True, True),
 }
 ATTEMPTS_AN_EDGE, FEWEST_ATTEMPTS = 10, 2000
 MOST_STUBS = 10**8
@@ -33,6 +35,9 @@ class _OfNetwork(Model):
 
     @property
     def baseline(self) -> Self:
+        return self
+
+    def at(self, delta: float) -> Self:
         return self
 
 
@@ -59,12 +64,16 @@ class Null(_OfNetwork):
     """`degree` keeps each degree, and `er` only the number of edges. Weights are shuffled.
 
     `strengths` takes a weight for that many parallel edges, and keeps each node's total.
+    `two-mode` keeps each degree and each node's side, and is the default where there are two.
     """
 
     name = "null"
 
-    def __init__(self, network: Network, kind: str) -> None:
+    def __init__(self, network: Network, kind: str | None = None) -> None:
         super().__init__(network)
+        sides = two_mode_blocks(network) if kind in (None, "two-mode") else None
+        if kind is None:
+            kind = "two-mode" if sides else "shuffled-weights" if network.weighted else "degree"
         if kind not in NULLS:
             raise unknown("null", kind, NULLS)
         if not NULLS[kind][network.weighted]:
@@ -74,6 +83,13 @@ class Null(_OfNetwork):
         self.kind, self._structure, self._weighted = kind, network.structure, network.weighted
         self._pairs, weights = network.edge_list
         self._weights = weights if network.weighted else None
+        if kind == "two-mode":
+            if sides is None:
+                raise InputError(
+                    "The null two-mode needs a network whose edges all run between two sides, and "
+                    "this one has an odd cycle. Leave out --null."
+                )
+            self._pairs, self._blocks = sides
         if kind == "strengths":
             if (weights % 1).any() or 2 * weights.sum() > MOST_STUBS:
                 raise InputError(
@@ -102,8 +118,12 @@ class Null(_OfNetwork):
             draw_pairs(rng, n, pairs)
         else:
             degrees = np.bincount(pairs.ravel()).astype(float)
-            crowding = np.minimum(degrees[pairs].prod(axis=1) / degrees.sum(), 0.8).mean()
-            switch(rng, pairs, _attempts(len(pairs), crowding), True)
+            stubs = degrees.sum() / (2 if self.kind == "two-mode" else 1)
+            crowding = np.minimum(degrees[pairs].prod(axis=1) / stubs, 0.8).mean()
+            if self.kind == "two-mode":
+                switch_sides(rng, pairs, self._blocks, _attempts(len(pairs), crowding))
+            else:
+                switch(rng, pairs, _attempts(len(pairs), crowding), True)
         if weights is not None:
             weights = weights[shuffled(rng, np.arange(len(weights), dtype=np.int32))]
         return Graph.from_edges(n, pairs, weights=weights)

@@ -10,6 +10,10 @@ from ingest.jit import jit
 Pairs = NDArray[np.int32]
 Slots = NDArray[Any]  # open addressing; 0 is free, and is no pair's key
 
+# The search for a component that a switch cuts off gives up after this many stubs, or after
+# SEARCH_WORK/edges if that is more. A larger one hardly changes the spectrum by parting.
+SMALL_COMPONENT, SEARCH_WORK = 32, 200_000
+
 
 @jit()
 def _key(i: int, j: int) -> int:
@@ -41,6 +45,14 @@ def _remove(slots: Slots, key: int) -> None:
             slots[gap], gap = slots[at], at
         at = at + 1 & mask
     slots[gap] = 0
+
+
+@jit(forceinline=True)
+def _rewire(slots: Slots, i: int, x: int, j: int, y: int) -> None:
+    _remove(slots, _key(i, x))
+    _remove(slots, _key(j, y))
+    slots[_find(slots, _key(i, y))] = _key(i, y)
+    slots[_find(slots, _key(j, x))] = _key(j, x)
 
 
 @jit()
@@ -78,8 +90,54 @@ def switch(rng: np.random.Generator, pairs: Pairs, attempts: int, simple: bool) 
         if simple:
             if slots[_find(slots, _key(i, y))] or slots[_find(slots, _key(j, x))]:
                 continue
-            _remove(slots, _key(i, x))
-            _remove(slots, _key(j, y))
-            slots[_find(slots, _key(i, y))] = _key(i, y)
-            slots[_find(slots, _key(j, x))] = _key(j, x)
+            _rewire(slots, i, x, j, y)
         ends[a], ends[b] = y, x
+
+
+@jit()
+def switch_sides(rng: np.random.Generator, pairs: Pairs, blocks: Pairs, attempts: int) -> None:
+    """Exchange the second ends of two edges of one block, unless that repeats an edge or cuts off
+    a small component. The edges are sorted by block, and `blocks` gives each one's range.
+    """
+    slots, ends, m = _free_slots(len(pairs)), pairs.ravel(), len(pairs)
+    for edge in range(m):
+        key = _key(pairs[edge, 0], pairs[edge, 1])
+        slots[_find(slots, key)] = key
+    # Each node's places in `ends`, which stand together in `stubs`.
+    stubs = np.argsort(ends, kind="mergesort")
+    starts, place = np.searchsorted(ends[stubs], np.arange(ends.max() + 2)), np.argsort(stubs)
+    reach = max(SMALL_COMPONENT, SEARCH_WORK // m)
+    seen, queue = np.zeros(len(starts), np.int64), np.empty(len(starts), np.int32)
+
+    def exchange(a: int, b: int) -> None:
+        ends[a], ends[b] = ends[b], ends[a]
+        stubs[place[a]], stubs[place[b]] = b, a
+        place[a], place[b] = place[b], place[a]
+
+    def cut_off(node: int, other: int, mark: int) -> bool:
+        queue[0], seen[node], at, size, met = node, mark, 0, 1, 0
+        while at < size:
+            first, last = starts[queue[at]], starts[queue[at] + 1]
+            met += last - first
+            if met > reach:
+                return False
+            for stub in stubs[first:last]:
+                neighbour = ends[stub ^ 1]
+                if neighbour == other:
+                    return False
+                if seen[neighbour] != mark:
+                    queue[size], seen[neighbour], size = neighbour, mark, size + 1
+            at += 1
+        return True
+
+    for attempt in range(attempts):
+        one = int(rng.random() * m)
+        two = blocks[one, 0] + int(rng.random() * (blocks[one, 1] - blocks[one, 0]))
+        (i, x), (j, y) = pairs[one], pairs[two]
+        if slots[_find(slots, _key(i, y))] or slots[_find(slots, _key(j, x))]:
+            continue
+        exchange(2 * one + 1, 2 * two + 1)
+        if cut_off(i, j, 2 * attempt + 1) or cut_off(j, i, 2 * attempt + 2):
+            exchange(2 * one + 1, 2 * two + 1)
+        else:
+            _rewire(slots, i, x, j, y)

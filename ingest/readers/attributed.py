@@ -12,7 +12,7 @@ from xml.etree.ElementTree import ParseError
 import numpy as np
 import polars as pl
 
-from ingest.readers.arcs import Arcs, as_text
+from ingest.arcs import Arcs, as_text
 from ingest.tables import as_numbers
 from store.errors import InputError
 

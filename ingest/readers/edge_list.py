@@ -5,7 +5,7 @@ import re
 import numpy as np
 import polars as pl
 
-from ingest.readers.arcs import Arcs
+from ingest.arcs import Arcs
 from ingest.readers.heading import (
     MOST_UNNAMED_COLUMNS,
     WEIGHTS,

@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 import polars as pl
 
-from ingest.readers.arcs import counted
+from ingest.arcs import counted
 from ingest.tables import SAMPLE, Table, as_numbers, plain_name
 
 SOURCE = re.compile(r"(source|src|from|start|origin|sender|ego|head)_?(node)?_?(id|name)?")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ingest.readers.arcs import Arcs, as_text, counted
+from ingest.arcs import Arcs, as_text, counted
 from ingest.readers.attributed import NAMES
 from ingest.tables import plain_name, read_table
 from store.errors import InputError

@@ -13,7 +13,7 @@ import polars as pl
 import scipy.io
 from scipy import sparse
 
-from ingest.readers.arcs import Arcs
+from ingest.arcs import Arcs
 from ingest.readers.heading import is_header
 from ingest.tables import Table, as_numbers, plain_name
 from store.errors import InputError

@@ -1,10 +1,18 @@
 -- Least squares by Gaussian elimination on sums of products.
 -- A symmetric matrix is a list of rows, each starting at the diagonal.
 
--- A fit with too many controls for its rows has error bars that are too short. Where few edges are
--- random, the same few graphs recur and are fitted exactly, so each row counts for less.
-create or replace macro affordable_controls(graphs, edge_count_variance) as
-    floor(graphs / 5 * least(edge_count_variance / 25, 1));
+-- A fit's error bar is too short unless what the controls leave unexplained recurs in the sample.
+-- v is the variance of the edge count, and κ = 2v/n the mean degree of what is random.
+create or replace macro affordable_controls(graphs, v, n) as
+    greatest(0, floor(least(
+        -- Where few edges are random, the same few graphs recur, so each row counts for less.
+        graphs / 5 * least(v / 25, 1),
+        -- With κ < 1 a graph is a forest, and c controls fit its trees of up to c edges exactly.
+        -- The sample has about graphs·v·κ^c of the next size, and needs ten.
+        if(v > 0 and 2 * v < n, ln(graphs * v / 10) / ln(n / (2 * v)), null),
+        -- Past ten controls, little is left but the cycles. There are about κ³/6 triangles a graph.
+        10 + graphs * (2 * v / n) ^ 3 / 12
+    )));
 
 create or replace macro eliminate_first(m) as
     list_transform(

@@ -13,7 +13,7 @@ with bordered as (
 solved as (
     select
         * exclude (matrix, squares),
-        eliminate(matrix, squares, 1 + affordable_controls(graphs, edge_count_variance)) as fit
+        eliminate(matrix, squares, 1 + affordable_controls(graphs, edge_count_variance, n)) as fit
     from bordered
 )
 

@@ -23,7 +23,7 @@ pairs as (
         if(own.quantity = 'energy', own.energy_bias + nulls.energy_bias, 0) as bias,
         if(own.quantity like '%lambda%', 2e-4 * least(own.scale, 1), 0) as tolerance,
         bias + tolerance + 1e-9 * abs(observed) as tie
-    from stored_networks() as kept
+    from _kept_networks as kept
     join graphs as own on own.model = 'network' and own.hash = kept.id
     join graphs as nulls
         on nulls.model = 'null' and nulls.hash = kept.structure and nulls.quantity = own.quantity
@@ -43,6 +43,8 @@ select
     (1 + count_if(value >= observed - tie)) / (1 + count(*)) as above,
     (1 + count_if(value <= observed + tie)) / (1 + count(*)) as below,
     -- Groups can only raise the top of the modularity spectrum. The others may move either way.
-    if(quantity = 'modularity_lambda', above, least(2 * above, 2 * below, 1)) as p
+    if(quantity = 'modularity_lambda', above, least(2 * above, 2 * below, 1)) as p,
+    -- No null is as extreme, so more of them might give a lower p.
+    if(quantity = 'modularity_lambda', above, least(above, below)) < 1.5 / (1 + count(*)) as at_floor
 from pairs
 group by id, null_model, quantity

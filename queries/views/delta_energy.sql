@@ -3,8 +3,9 @@
 with paired as (
     select
         *,
-        any_value(point) filter (delta = 0) over (partition by curve, model, n, k, gamma) as base
-    from _integrals
+        delta = curve_baseline(curve, stated_baseline) as is_baseline,
+        any_value(point) filter (is_baseline) over (partition by curve, model, n, k, gamma) as base
+    from _integrals left join _baselines using (curve)
 ),
 
 levels as (
@@ -13,7 +14,7 @@ levels as (
         point.energy - base.energy as level,
         base.energy_variance + base.energy_bias ^ 2 as base_variance,
         if(
-            delta = 0, 0, point.energy_variance + point.energy_bias ^ 2 + base_variance
+            is_baseline, 0, point.energy_variance + point.energy_bias ^ 2 + base_variance
         ) as level_variance,
         pooled_dof(level_variance, point.energy_wobble + base.energy_wobble) as level_dof,
         pooled_dof(integral_variance, integral_wobble) as integral_dof
@@ -25,7 +26,7 @@ shares as (
         *,
         level_variance + integral_variance - 2 * integral_covariance as gap_variance,
         if(
-            delta != 0 and gap_variance > 0,
+            not is_baseline and gap_variance > 0,
             least(greatest((level_variance - integral_covariance) / gap_variance, 0), 1),
             0
         ) as w
@@ -53,10 +54,10 @@ select
     point.realizations as realizations,
     best as delta_energy,
     sqrt(abs(best_variance)) as delta_energy_se,
-    best - if(delta = 0, 0, t95(dof) * delta_energy_se) as delta_energy_low,
+    best - if(is_baseline, 0, t95(dof) * delta_energy_se) as delta_energy_low,
     2 * best - delta_energy_low as delta_energy_high,
     point.plain - base.plain as delta_energy_plain,
-    if(delta = 0, 0, sqrt(point.plain_variance + base.plain_variance)) as delta_energy_plain_se,
+    if(is_baseline, 0, sqrt(point.plain_variance + base.plain_variance)) as delta_energy_plain_se,
     if(best is null, null, point.method || if(w > 0, ' + slope', '')) as estimator,
     point.energy as energy,
     sqrt(point.energy_variance + point.energy_bias ^ 2) as energy_se,

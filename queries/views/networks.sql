@@ -7,13 +7,14 @@ with own as (
         list_unique(r.node_labels) as groups,
         -- Radicchi's α: how unequal the two groups' total strengths are.
         abs(group_strengths[1] - group_strengths[2]) / list_sum(group_strengths) as alpha
-    from stored_networks() as kept
+    from _kept_networks as kept
     join stored_realizations() as r on r.model = 'network' and ends_with(r.curve, kept.id || '"')
 ),
 
 tests as (
     select
         id, null_model, max(nulls) as nulls,
+        ifnull(list(quantity order by quantity) filter (at_floor), []) as p_at_floor,
         map(list(quantity), list({null_mean: mean, null_mean_se: se, z: z, p: p})) as t
     from _null_tests
     group by id, null_model
@@ -51,6 +52,7 @@ select
     clustering, t['clustering'].null_mean as clustering_null,
     t['clustering'].null_mean_se as clustering_null_se,
     t['clustering'].z as clustering_z, t['clustering'].p as clustering_p,
+    p_at_floor,
     energy_method, energy_error,
     lambda_1 + lambda_min < 2e-4 * least(lambda_1, 1) as bipartite,
     bethe_hessian_groups,

@@ -10,7 +10,9 @@ select
     avg(r.edges) as edges,
     standard_error(r.edges) as edges_se,
     avg(r.energy) as energy,
-    standard_error(r.energy) as energy_se
-from realizations as r
+    standard_error(r.energy) as energy_se,
+    curve_axis(curve) as axis,
+    curve_baseline(curve, any_value(stated_baseline)) as baseline
+from realizations as r left join _baselines using (curve)
 group by curve, model, n, k, gamma, delta
 order by model, n, k, gamma, curve, delta

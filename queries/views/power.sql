@@ -1,4 +1,4 @@
--- One row a point and signal: the chance that one graph stands out from those at delta = 0.
+-- One row a point and signal: the chance that one graph stands out from the baseline's.
 -- It stands out if it passes their 95% quantile, which takes at least 20 of them to know.
 with nulls as (
     select
@@ -9,8 +9,8 @@ with nulls as (
         list(value order by value) as sorted,
         sorted[floor(0.95 * graphs - sqrt(0.0475 * graphs))::int + 1] as lax,
         sorted[least(ceil(0.95 * graphs + sqrt(0.0475 * graphs))::int, graphs)] as strict
-    from _signals
-    where delta = 0
+    from _signals left join _baselines using (curve)
+    where delta = curve_baseline(curve, stated_baseline)
     group by curve, signal
     having graphs >= 20
 )

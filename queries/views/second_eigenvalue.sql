@@ -1,23 +1,35 @@
 -- One row a point: the means of the extreme eigenvalues. `theory` is for `lambda_2_abs`.
+with means as (
+    select
+        curve, model, n, k, gamma, delta,
+        count(*) as realizations,
+        avg(r.lambda_2_abs) as lambda_2_abs,
+        standard_error(r.lambda_2_abs) as lambda_2_abs_se,
+        avg(r.lambda_1) as lambda_1,
+        standard_error(r.lambda_1) as lambda_1_se,
+        avg(r.lambda_2) as lambda_2,
+        standard_error(r.lambda_2) as lambda_2_se,
+        avg(r.lambda_min) as lambda_min,
+        standard_error(r.lambda_min) as lambda_min_se
+    from realizations as r
+    where r.lambda_2_abs is not null
+    group by curve, model, n, k, gamma, delta
+),
+
+paired as (
+    select
+        *,
+        delta = curve_baseline(curve, stated_baseline) as is_baseline,
+        any_value({mean: lambda_2_abs, se: lambda_2_abs_se}) filter (is_baseline)
+            over (partition by curve) as base
+    from means left join _baselines using (curve)
+)
+
 select
-    curve, model, n, k, gamma, delta,
-    count(*) as realizations,
-    avg(r.lambda_2_abs) as lambda_2_abs,
-    standard_error(r.lambda_2_abs) as lambda_2_abs_se,
+    curve, model, n, k, gamma, delta, realizations, lambda_2_abs, lambda_2_abs_se,
     model_second_eigenvalue(model, k, delta) as theory,
-    avg(r.lambda_2_abs) - any_value(avg(r.lambda_2_abs)) filter (delta = 0) over along as rise,
-    if(delta = 0, 0, sqrt(
-        standard_error(r.lambda_2_abs) ^ 2
-        + any_value(var_samp(r.lambda_2_abs) / count(*)) filter (delta = 0) over along
-    )) as rise_se,
-    avg(r.lambda_1) as lambda_1,
-    standard_error(r.lambda_1) as lambda_1_se,
-    avg(r.lambda_2) as lambda_2,
-    standard_error(r.lambda_2) as lambda_2_se,
-    avg(r.lambda_min) as lambda_min,
-    standard_error(r.lambda_min) as lambda_min_se
-from realizations as r
-where r.lambda_2_abs is not null
-group by curve, model, n, k, gamma, delta
-window along as (partition by curve, model, n, k, gamma)
+    lambda_2_abs - base.mean as rise,
+    if(is_baseline, 0, sqrt(lambda_2_abs_se ^ 2 + base.se ^ 2)) as rise_se,
+    lambda_1, lambda_1_se, lambda_2, lambda_2_se, lambda_min, lambda_min_se
+from paired
 order by model, n, k, gamma, curve, delta

@@ -1,4 +1,4 @@
--- One row a point and statistic of your own: its mean, and its difference from that at delta = 0.
+-- One row a point and statistic of your own: its mean, and its difference from the baseline's.
 -- A changed function has another `code`, and so rows of its own.
 with means as (
     select
@@ -14,23 +14,24 @@ with means as (
 paired as (
     select
         *,
-        any_value({graphs: realizations, mean: mean, se: mean_se}) filter (delta = 0)
+        delta = curve_baseline(curve, stated_baseline) as is_baseline,
+        any_value({graphs: realizations, mean: mean, se: mean_se}) filter (is_baseline)
             over (partition by curve, model, n, k, gamma, statistic, code) as base
-    from means
+    from means left join _baselines using (curve)
 ),
 
 differences as (
     select
         *,
         mean - base.mean as difference,
-        if(delta = 0, 0, sqrt(mean_se ^ 2 + base.se ^ 2)) as difference_se,
+        if(is_baseline, 0, sqrt(mean_se ^ 2 + base.se ^ 2)) as difference_se,
         mean_se ^ 4 / (realizations - 1) + base.se ^ 4 / (base.graphs - 1) as wobble,
-        if(delta = 0, 0, t95(pooled_dof(difference_se ^ 2, wobble)) * difference_se) as margin
+        if(is_baseline, 0, t95(pooled_dof(difference_se ^ 2, wobble)) * difference_se) as margin
     from paired
 )
 
 select
-    * exclude (base, wobble, margin),
+    * exclude (stated_baseline, is_baseline, base, wobble, margin),
     difference - margin as difference_low,
     difference + margin as difference_high
 from differences

@@ -3,11 +3,8 @@
 Its docstring has three paragraphs: the question, the caption, and a command that gives it data.
 """
 
-from importlib import import_module
-
-_ORDER = (
+NAMES = (
     *("networks", "delta_energy", "energy_slope", "residuals", "second_eigenvalue", "spectrum"),
     *("modularity", "projection", "correlation", "eigenvector", "detection", "thresholds"),
     "statistics",
 )
-CHARTS = {name: getattr(import_module(f"{__name__}.{name}"), name) for name in _ORDER}

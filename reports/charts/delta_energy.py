@@ -24,8 +24,10 @@ qualify n = max(n) over (partition by k)
 def delta_energy(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     """Does the energy see communities?
 
-    ΔE is the mean energy less that of graphs with no communities, with 95% intervals that are often
-    thinner than the points. The vertical line is the detectability threshold. The paper's theory is
+    ΔE is the mean energy less that at the baseline, with 95% intervals that are often thinner than
+    the points. On a built-in model the baseline is δ = 0, which has no communities. Unequal groups
+    or degrees also move ΔE for reasons other than communities.
+    The vertical line is the detectability threshold. The paper's theory is
     flat up to it; the smooth theory also counts how the bulk of the spectrum responds. Where the
     store has graphs of 10⁴ nodes or more, −Δλ₂ is −(|λ₂| − |λ₂| at δ = 0) on the largest.
 

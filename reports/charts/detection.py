@@ -1,7 +1,7 @@
 import altair as alt
 
 from queries import DEFAULT_PATH, Source
-from reports.panels import SIZE, X, dots, facets, layer, measured_and_theory, threshold_lines
+from reports.panels import SIZE, along, dots, facets, layer, measured_and_theory, threshold_lines
 
 MEASURED = """
     select
@@ -19,15 +19,16 @@ def detection(store: Source = DEFAULT_PATH) -> alt.FacetChart:
 
     python -m compute.run ppm --n 10000 --k 5 --delta 0:10:1 --measure detection --realizations 20
     """
-    points = layer("measured").encode(X, alt.Y("value:Q", title="Overlap"), SIZE)
+    data = measured_and_theory(MEASURED, {}, store)
+    points = layer("measured").encode(along(data), alt.Y("value:Q", title="Overlap"), SIZE)
     dashes = alt.Scale(domain=["modularity", "Bethe Hessian"], range=[[1, 0], [6, 4]])
     legend = alt.Legend(
         title="Method", orient="bottom", symbolType="stroke", symbolStrokeColor="black"
     )
     tooltip = ["n:Q", "delta:Q", "method:N", alt.Tooltip("value:Q", title="overlap", format=".3f")]
     return facets(
-        measured_and_theory(MEASURED, {}, store),
-        threshold_lines(),
+        data,
+        threshold_lines(along(data)),
         points.mark_line().encode(alt.StrokeDash("method:N", scale=dashes, legend=legend)),
         dots(points, tooltip),
     )

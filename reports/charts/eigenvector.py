@@ -7,6 +7,7 @@ from reports.panels import MODELS, PALETTE, PANEL, facets, rows
 DATA = f"""
     with first_group as (
         select *, {PANEL} from nodes where label = '0' and model != 'regular' and {MODELS}
+            and not is_own_model(curve)
     ),
     graphs as (
         select distinct on (panel, delta) panel, curve, delta, measure, seed

@@ -1,7 +1,7 @@
 import altair as alt
 
 from queries import DEFAULT_PATH, Source
-from reports.panels import INK, PANEL, SIZE, X, dots, facets, rows, theory_dashes
+from reports.panels import INK, PANEL, SIZE, along, dots, facets, rows, theory_dashes
 
 DATA = f"""
     select
@@ -21,8 +21,8 @@ def residuals(store: Source = DEFAULT_PATH) -> alt.FacetChart:
 
     python -m compute.run study energy-fig3
     """
-    title = "ΔE − theory"
-    points = alt.Chart().encode(X, alt.Y("residual:Q", title=title), SIZE)
+    data, title = rows(DATA, store), "ΔE − theory"
+    points = alt.Chart().encode(along(data), alt.Y("residual:Q", title=title), SIZE)
     tooltip = [
         alt.Tooltip("n:Q", title="nodes"),
         alt.Tooltip("delta:Q"),
@@ -31,7 +31,7 @@ def residuals(store: Source = DEFAULT_PATH) -> alt.FacetChart:
         alt.Tooltip("z:Q", format=".1f"),
     ]
     return facets(
-        rows(DATA, store),
+        data,
         alt.Chart().mark_rule(color=INK, strokeWidth=0.5).encode(alt.Y(datum=0)),
         points.mark_line(strokeWidth=1.3).encode(theory_dashes(["paper", "smooth"])),
         points.mark_rule().encode(alt.Y("low:Q", title=title), alt.Y2("high:Q")),

@@ -21,7 +21,8 @@ DATA = f"""
     )
     select
         * exclude (curve, model, n, k, delta),
-        format('{{}}, δ={{:g}}', curve, delta) as panel,
+        format('{{}}, {{}}={{:g}}', curve, if(is_own_model(curve), curve_axis(curve), 'δ'), delta)
+            as panel,
         dense_rank() over (order by model != 'ppm', model, k, curve, delta) as place
     from (
         select
@@ -41,8 +42,8 @@ DATA = f"""
 def spectrum(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     """What does the spectrum look like?
 
-    The mean density of eigenvalues, with Wigner's semicircle as a line, for the weakest, a middle
-    and the strongest communities at the largest n. Triangles mark the means of the two largest
+    The mean density of eigenvalues, with Wigner's semicircle as a line, at the first, a middle and
+    the last point of the curve with the largest n. Triangles mark the means of the two largest
     eigenvalues.
 
     python -m compute.run study energy-fig1

@@ -1,25 +1,29 @@
 import altair as alt
 
 from queries import DEFAULT_PATH, Source
-from reports.panels import against_delta, measured_and_theory
+from reports.panels import AXIS, against_delta, measured_and_theory
 
 MEASURED = """
     select
         curve, model, n, k, gamma, delta, mean,
-        difference as value, difference_se as se, difference_low as low, difference_high as high,
+        if(based, difference, mean) as value,
+        if(based, difference_se, mean_se) as se,
+        if(based, difference_low, mean - t95(realizations - 1) * se) as low,
+        2 * value - low as high,
         -- The code is shown only to tell two versions of a function apart.
         statistic || if(count(distinct code) over (partition by statistic) > 1, ' ' || code[:6], '')
-            as statistic
-    from statistics
+            || if(based, '', ' (mean)') as statistic
+    from (select *, count(difference) over (partition by curve, code) > 0 as based from statistics)
 """
-PANEL = """statistic || ': ' || regexp_replace(curve, ' n=\\d+', '') as panel,
-    dense_rank() over (order by statistic, model, k, gamma, panel) as place"""
+PANEL = f"""statistic || ': ' || regexp_replace(curve, ' n=\\d+', '') as panel,
+    dense_rank() over (order by statistic, model, k, gamma, panel) as place,
+    {AXIS}"""
 
 
 def statistics(store: Source = DEFAULT_PATH) -> alt.FacetChart:
-    """Do your own statistics see communities?
+    """How do your own statistics move?
 
-    Each statistic's mean less that at δ = 0, with 95% intervals.
+    Each statistic's mean less that at the baseline, with 95% intervals. With no baseline, the mean.
 
     python -m compute.run statistic MODULE:FUNCTION
     """

@@ -1,7 +1,7 @@
 import altair as alt
 
 from queries import DEFAULT_PATH, Source
-from reports.panels import PANEL, SIZE, STRENGTH, dots, facets, rows
+from reports.panels import PANEL, SIZE, axis_title, dots, facets, rows
 
 DATA = f"""
     select
@@ -16,6 +16,7 @@ DATA = f"""
         ifnull(effective_high, effective) as effective_high, verdict, {PANEL}
     from thresholds
     where effective is not null
+        and (not is_own_model(curve) or curve in (select curve from _baselines))
     order by place, thresholds.signal, n
 """
 
@@ -23,23 +24,25 @@ DATA = f"""
 def thresholds(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     """Where does each signal first see communities?
 
-    The δ from which a signal's mean stays two standard deviations of one graph beyond its value
+    The point from which a signal's mean stays two standard deviations of one graph beyond its value
     with no communities; an overlap must also gain 0.1. Bars run between the measured points that
     bracket it, and the dotted line is the theoretical threshold. A signal that never gets there is
-    left out.
+    left out, and so is a model of your own that states no baseline.
 
     python -m compute.run study energy-fig2
     """
+    data = rows(DATA, store)
+    title = axis_title(data)
     signals = alt.Chart().encode(alt.Y("signal:N", title=None, sort=None), alt.YOffset("n:N"), SIZE)
     tooltip = ["n:Q", "signal:N", alt.Tooltip("effective:Q", format=".2f"), "verdict:N"]
     return facets(
-        rows(DATA, store),
+        data,
         alt.Chart()
         .mark_rule(color="#888888", strokeDash=[2, 3])
-        .encode(alt.X("theoretical:Q", title=STRENGTH)),
+        .encode(alt.X("theoretical:Q", title=title)),
         signals.mark_rule(strokeWidth=2).encode(
-            alt.X("effective_low:Q", title=STRENGTH), alt.X2("effective_high:Q")
+            alt.X("effective_low:Q", title=title), alt.X2("effective_high:Q")
         ),
-        dots(signals.encode(alt.X("effective:Q", title=STRENGTH)), tooltip),
+        dots(signals.encode(alt.X("effective:Q", title=title)), tooltip),
         height=170,
     )

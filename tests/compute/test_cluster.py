@@ -8,7 +8,7 @@ import pytest
 
 import compute
 import queries
-from compute.workers.base import IN_FLIGHT
+from compute.workers.base import Workers
 from store import InputError
 
 distributed = pytest.importorskip("distributed")
@@ -45,7 +45,7 @@ def test_a_killed_worker_changes_no_row(dask, start, wait_for, tmp_path):
     _, err = process.communicate(timeout=120)
     assert process.returncode == 0, err
     assert "2 CPU workers" in err
-    assert 2 <= max(in_flight) <= 2 * IN_FLIGHT + 2
+    assert 2 <= max(in_flight) <= 2 * Workers.in_flight + 2
 
     compute.run_study("ppm", store=tmp_path / "local", realizations=3000, quiet=True, **STUDY)
     assert queries.sql(ROWS, tmp_path / "results").equals(queries.sql(ROWS, tmp_path / "local"))

@@ -81,3 +81,42 @@ def test_ctrl_c_while_the_workers_start_is_quiet(start, wait_for):
     _, err = process.communicate(timeout=60)
     assert process.returncode == 130
     assert "Traceback" not in err
+
+
+def test_an_ascii_locale_and_a_name_that_looks_like_an_emoji(python, tmp_path, monkeypatch):
+    for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
+        monkeypatch.setenv(name, value)
+    (tmp_path / ":smile:.txt").write_text("1 2\n2 3\n3 1\n3 4\n")
+    done = python("-m", "compute.run", "network", ":smile:.txt", "--nulls=2")
+    assert ("Read :smile:.txt" in done.stderr, "λmax" in done.stdout) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("command", "library"), [("compute.run", "typer"), ("queries", "duckdb"), ("reports", "altair")]
+)
+def test_ctrl_c_during_imports_is_quiet(python, tmp_path, command, library):
+    stand_in = "import signal\ntry:\n signal.raise_signal(2)\nfinally:\n raise ImportError"
+    (tmp_path / f"{library}.py").write_text(stand_in)
+    assert python("-m", command, status=130).stderr.startswith("Stopped.")
+
+
+def test_sigterm_in_a_query_is_quiet(start, wait_for, computed):
+    process = start(
+        "-m", "queries", "select sum(hash(range)) from range(1e13::bigint)", "--store", computed
+    )
+    wait_for(lambda: psutil.Process(process.pid).cpu_times().user > 1.5)
+    process.terminate()
+    assert process.communicate(timeout=60)[1].startswith("Stopped.")
+    assert process.returncode == 130
+
+
+@pytest.mark.parametrize("workers", [[], ["--workers=1"]], ids=["in place", "in a worker"])
+def test_finished_rows_do_not_wait_for_a_slow_graph(start, wait_for, tmp_path, workers):
+    (tmp_path / "mine.py").write_text(
+        "import time, networkx\n"
+        "def slow(rng):\n"
+        "    time.sleep(1000 * (rng.random() < 0.02))\n"
+        "    return networkx.path_graph(9)"
+    )
+    start("-m", "compute.run", "mine:slow", "--seed=SEED", "--realizations=30", *workers)
+    wait_for(lambda: list(tmp_path.glob("results/realizations/part=slow*/*.parquet")), 60)

@@ -1,3 +1,4 @@
+import igraph
 import networkx as nx
 import numpy as np
 import polars as pl
@@ -171,3 +172,31 @@ def test_bad_options_make_no_store(test, tmp_path, options):
     with pytest.raises(InputError):
         test(KARATE, **options)
     assert not (tmp_path / "results").exists()
+
+
+def test_a_graph_at_hand_takes_every_option(tmp_path):
+    graph = nx.disjoint_union(KARATE, nx.path_graph(3))
+    clubs = [club or "none" for _, club in graph.nodes(data="club")]
+    nx.set_node_attributes(graph, dict(enumerate(clubs)), "club")
+    nx.write_gml(graph, tmp_path / "net.gml")
+    where = {"nulls": 0, "store": tmp_path / "results", "quiet": True, "largest_component": True}
+    for given, labels in (
+        (ingest.read_network(tmp_path / "net.gml"), "club"),
+        (ingest.read_network(tmp_path / "net.gml", "club"), None),
+        (graph, "club"),
+        (igraph.Graph.from_networkx(graph), clubs),
+        (nx.to_numpy_array(graph), dict(enumerate(clubs))),
+    ):
+        row = compute.run_network(given, labels, **where).row(0, named=True)
+        assert (row["nodes"], row["groups"], row["weighted"]) == (34, 2, False)
+        assert row["energy"] == pytest.approx(48.30320639)
+    row = compute.run_network(graph, weight="weight", **where).row(0, named=True)
+    assert row["lambda_1"] == pytest.approx(np.linalg.eigvalsh(nx.to_numpy_array(KARATE))[-1])
+    with pytest.raises(InputError, match="read without weights"):
+        compute.run_network(ingest.read_network(tmp_path / "net.gml"), weighted=True, **where)
+
+
+def test_a_p_at_its_floor_is_given_as_a_bound(test):
+    reading = queries.reading(test(nx.connected_caveman_graph(8, 8), nulls=20))
+    assert {row[0]: row[-1] for row in reading.table}["clustering"] == "≤ 0.096"
+    assert "p ≤ 0.048" in reading.sentences[0]

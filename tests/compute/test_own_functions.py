@@ -11,6 +11,7 @@ import pytest
 import compute
 import ingest
 import queries
+import reports
 from ingest.convert import as_graph
 from ingest.functions import KNOWN, UserFunction
 from store import InputError
@@ -55,7 +56,9 @@ def ask(tmp_path):
 
 def test_a_model_gets_resuming_replay_and_views(run, ask, tmp_path):
     for rows in (3, 5):
-        result = run(random_graph, n=20, axis="p", p="0.2,0.4", realizations=rows, seed=1)
+        result = run(
+            random_graph, n=20, axis="p", p="0.2,0.4", baseline=0, realizations=rows, seed=1
+        )
     assert result.select("delta", "realizations").rows() == [(0, 5), (0.2, 5), (0.4, 5)]
     assert result["delta_energy"][2] > result["delta_energy"][1] > 0
     rows = ask("from realizations where delta > 0").to_dicts()
@@ -160,7 +163,7 @@ def test_the_interval_of_a_difference_covers(empty):
     with queries.connect(empty.root) as connection:
         delta = np.tile(np.repeat([0, 1], 6), 2000)
         drawn = {
-            "curve": np.arange(24_000) // 12,
+            "curve": (np.arange(24_000) // 12).astype(str),
             "delta": delta,
             "value": rng.normal(delta, 1 + 2 * delta),
         }
@@ -238,8 +241,11 @@ def nothing(rng):
         (lambda rng: None, {}, "Define it with def"),
         (unrepeatable, {}, "could not be replayed"),
         (importing, {}, "Move that import"),
-        (attachment, {"delta": 2}, "baseline where the axis is 0"),
+        (attachment, {"delta": 2}, "from the baseline, and the model fails there"),
         (random_graph, {"n": 9, "p": None}, "not a number"),
+        (random_graph, {"n": 9, "baseline": 1}, "Name that parameter"),
+        (random_graph, {"n": 9, "axis": "p", "target_se": 1}, "needs a baseline"),
+        ("ppm", {"n": 10, "k": 2, "delta": 0, "axis": "k"}, "for a model of your own"),
         (ppm, {}, "Rename your function"),
         (nothing, {}, "did not return a graph"),
         ("no_such_module:f", {}, "There is no module"),
@@ -250,3 +256,40 @@ def test_a_bad_function_makes_no_store(run, tmp_path, model, settings, message):
     with pytest.raises((InputError, RunError), match=message):
         run(model, **settings)
     assert not (tmp_path / "results").exists()
+
+
+def mixed(rng, n, mu):
+    labels = np.arange(n) % 2
+    half = np.triu(rng.random((n, n)) < np.where(labels[:, None] == labels, 1 - mu, mu) * 0.4, 1)
+    return 1.0 * (half | half.T), labels
+
+
+def test_an_axis_has_no_baseline_until_one_is_stated(run, ask, tmp_path):
+    settings = {"n": 80, "axis": "mu", "mu": "0.1:0.4:0.1", "realizations": 30, "seed": 1}
+    result = run(mixed, **settings)
+    assert result["delta"].to_list() == [0.1, 0.2, 0.3, 0.4]
+    assert result["delta_energy"].is_null().all()
+    assert ask("from thresholds").is_empty()
+
+    result = run(mixed, baseline=0.5, **settings)
+    assert result["realizations"].to_list() == [30] * 5
+    assert result["delta_energy"].to_list() == pytest.approx(result["energy"] - result["energy"][4])
+    row = ask("from thresholds where signal = 'modularity_overlap'").row(0, named=True)
+    assert row["verdict"] == "threshold"
+    assert 0.3 <= row["effective_low"] < row["effective"] < row["effective_high"] <= 0.5
+    assert ask("from power where signal = 'lambda_2_abs' and delta = 0.1")["power"].item() == 1
+    chart = reports.delta_energy(tmp_path / "results").to_json()
+    assert ('"title": "mu"' in chart, "strength" in chart) == (True, False)
+
+
+def test_the_command_takes_modules_files_lists_and_a_models_own_statements(python, ask, tmp_path):
+    (tmp_path / "pkg").mkdir()
+    (tmp_path / "pkg/mine.py").write_text(
+        "import networkx as nx\n"
+        "def f(rng, m, loops, shape='a,b'): return nx.path_graph(m + 5 * loops + len(shape))\n"
+        "f.axis, f.baseline = 'm', 2"
+    )
+    options = "--set", "loops=false,true", "--set", "m=4", "--realizations=2"
+    assert "\n m " in python("-m", "compute.run", "pkg.mine:f", *options).stdout
+    assert "Nothing to" in python("-m", "compute.run", "pkg/mine.py:f", *options).stderr
+    assert sorted(ask("select edges from points")["edges"]) == [4, 6, 9, 11]

@@ -136,3 +136,20 @@ def test_means_match_the_reference(reference, run, tmp_path):
         error = np.hypot(both[f"{column}_se"], both[f"{column}_se_right"])
         assert len(both) >= 2
         assert ((both[column] - both[f"{column}_right"]).abs() < 3.5 * error + slack).all()
+
+
+@pytest.mark.parametrize(("seed", "rows"), [(2, 100), (1, 600)])
+def test_a_very_sparse_point_matches_a_million_graphs_by_lapack(run, seed, rows):
+    found = run(n=100, k=0.1, delta=0.2, measure="precise", seed=seed, realizations=rows)
+    assert found["delta_energy_low"][1] < 0.0048 < found["delta_energy_high"][1]
+
+
+def test_a_failed_audit_reaches_the_terminal(empty, add, capsys):
+    controls = [(x,) for x in np.random.default_rng(0).normal(1, size=200)]
+    edges = np.random.default_rng(1).poisson(250, 200).tolist()
+    add(energy=edges, edges=edges, controls=controls, control_set="a-v1", lambda_2_abs=1)
+    settings = {"n": 100, "k": 5, "delta": 0, "measure": "energy", "store": empty.root}
+    compute.run_study("ppm", **settings)
+    assert "Warning: The controls fail their audit at 1 point" in capsys.readouterr().err
+    with pytest.warns(UserWarning, match="fail their audit"):
+        compute.run_study("ppm", quiet=True, **settings)

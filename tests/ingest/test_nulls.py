@@ -87,3 +87,50 @@ def test_a_key_means_the_same_graph_for_good(kind, expected):
 def test_a_null_that_does_not_suit(kind, weighted, message):
     with pytest.raises(InputError, match=message):
         Null(network(nx.Graph([(0, 1, {"weight": 0.5})]), weighted), kind)
+
+
+def test_every_connected_graph_with_these_sides_is_equally_likely():
+    graph = nx.Graph([(0, 3), (0, 4), (0, 5), (1, 4), (1, 6), (2, 6), (2, 7), (8, 9), (8, 10)])
+    graph = nx.convert_node_labels_to_integers(graph, ordering="sorted")
+    graph, degrees = nx.compose(nx.empty_graph(11), graph), sorted(graph.degree)
+    allowed = {
+        (*pairs, (8, 9), (8, 10))
+        for pairs in itertools.combinations(itertools.product(range(3), range(3, 8)), 7)
+        if sorted(nx.Graph(pairs).degree) == degrees[:8] and nx.is_connected(nx.Graph(pairs))
+    }
+    null = Null(network(graph))
+    found = Counter(tuple(zip(*np.triu(a).nonzero(), strict=True)) for a in draws(null, 1500))
+    assert (null.kind, set(found)) == ("two-mode", allowed)
+    assert stats.chisquare([*found.values()]).pvalue > 1e-4
+
+
+def top(a):
+    return np.linalg.eigvalsh(a - np.outer(a.sum(0), a.sum(0) / a.sum()))[-1]
+
+
+def flagged(graph):
+    own = network(graph)
+    return top(own.adjacency.toarray()) > max(map(top, draws(Null(own), 19))) + 1e-9
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda seed: nx.bipartite.random_graph(6, 50, 0.3, seed),
+        lambda seed: nx.bipartite.random_graph(10, 70, 0.06, seed),
+        lambda seed: nx.bipartite.random_graph(40, 40, 0.04, seed),
+        lambda seed: nx.random_labeled_tree(60, seed=seed),
+        lambda seed: nx.random_labeled_rooted_forest(60, seed=seed),
+    ],
+    ids=["connected", "lopsided pieces", "even pieces", "tree", "forest"],
+)
+def test_random_two_mode_graphs_are_flagged_no_more_often_than_the_level(make):
+    assert stats.binom.sf(sum(flagged(make(seed)) for seed in range(50)) - 1, 50, 0.05) > 0.01
+
+
+def test_two_mode_groups_are_seen_even_if_they_are_apart():
+    apart = nx.disjoint_union_all(nx.bipartite.random_graph(8, 30, 0.3, seed) for seed in (0, 1))
+    assert flagged(apart)
+    assert flagged(nx.compose(apart, nx.Graph([(0, 50), (1, 60)])))
+    with pytest.raises(InputError, match="odd cycle"):
+        Null(network(nx.cycle_graph(5)), "two-mode")

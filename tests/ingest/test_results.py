@@ -1,3 +1,4 @@
+import numpy as np
 import polars as pl
 import pytest
 
@@ -81,3 +82,35 @@ def test_a_bad_file_makes_no_store(load, tmp_path, content, changes, message):
     with pytest.raises(InputError, match=message):
         load(content, **changes)
     assert not (tmp_path / "results").exists()
+
+
+def many(rows, digits, seed=0):
+    energies = np.random.default_rng(seed).normal(2000, 20, rows).round(digits)
+    return [f"{5 - at % 2},{energy}\n" for at, energy in enumerate(energies)]
+
+
+@pytest.mark.parametrize(("rows", "digits"), [(6, 9), (6, 2), (1000, 9), (1000, 2)])
+def test_rows_are_known_by_their_values_in_any_order(load, tmp_path, rows, digits):
+    lines, more = many(rows, digits), many(2, digits, seed=1)
+    versions = [
+        (lines, rows),
+        (sorted(lines), 0),
+        (lines[:2] + lines[3:], 0),
+        (lines[:2] + more[:1] + lines[2:], 1),
+        (sorted(lines[1:] + more), 1),
+        (more + lines[::-1], 0),
+        (many(rows, digits, seed=2), rows),  # other graphs, a few of which are equal by chance
+    ]
+    for version, new in versions * 2:
+        assert load("k_ab,E\n" + "".join(version)) in (new, 0)
+        assert load("k_ab,E\n" + "".join(version)) == 0
+    assert len(queries.sql("from realizations", tmp_path / "results")) == 2 * rows + 2
+
+
+def test_values_too_coarse_to_tell_get_a_question(load):
+    first, second = ("k_ab,E\n" + "".join(many(1000, 0, seed)) for seed in (0, 1))
+    assert load(first) == 1000
+    assert load("k_ab,E\n" + "".join(sorted(many(1000, 0)))) == 0
+    with pytest.raises(InputError, match="--no-overlaps"):
+        load(second)
+    assert [load(second, overlaps=False), load(second)] == [1000, 0]

@@ -96,3 +96,8 @@ def test_detection_by_hand(add, empty):
     add(modularity_overlap=[0.1, 0.3], bethe_hessian_overlap=[0.5, None])
     found = queries.sql("select method, realizations, overlap from detection", empty.root)
     assert found.rows() == [("bethe_hessian", 1, 0.5), ("modularity", 2, pytest.approx(0.2))]
+
+
+def test_a_grid_that_stops_short_rules_out_no_threshold(repeats):
+    found = repeats(lambda delta: 0, 200, curves=1, deltas=range(5))("thresholds")
+    assert found["verdict"].to_list() == ["needs more graphs or a wider range"]

@@ -1,5 +1,7 @@
 """The report, in a real browser with no network."""
 
+import re
+import resource
 import shutil
 
 import networkx as nx
@@ -12,6 +14,7 @@ import queries
 import reports
 from ingest.convert import as_graph
 from ingest.network import Network
+from reports import budget
 from store import InputError
 
 CHARTS = [name for name in reports.CHARTS if name not in ("networks", "statistics")]
@@ -169,3 +172,36 @@ def test_a_chart_as_a_figure(computed, tmp_path, ending, start):
 def test_a_figure_that_cannot_be_drawn(computed, tmp_path, name, out, message):
     with pytest.raises(InputError, match=message):
         reports.figure(name, tmp_path / out, computed)
+
+
+def test_a_panel_is_chosen_by_whole_words_and_numbers(empty, add, tmp_path):
+    for k in (5, 5.5, 50):
+        add(k=k, lambda_2_abs=[1, 2])
+    reports.figure("second_eigenvalue", tmp_path / "a.svg", empty.root, panels="k=5")
+    assert set(re.findall(r">ppm, k = ([\d.]+)<", (tmp_path / "a.svg").read_text())) == {"5"}
+
+
+def test_the_opening_makes_no_finding_of_dcsbms_linear_term(empty, add):
+    for delta in (0, 2):
+        add(delta, model="dcsbm", kesten_stigum=3, energy=[delta - 0.1, delta + 0.1] * 5)
+    page = reports.page(empty.root)
+    assert ("stands out most" in page, "are no finding" in page) == (False, True)
+
+
+def test_a_large_store_says_what_was_left_out(computed, show, monkeypatch):
+    monkeypatch.setattr(budget, "CHART_BYTES", 200_000)
+    monkeypatch.setattr(budget, "MOST_LISTED", 1)
+    html = reports.page(computed)
+    assert sum(map(len, re.findall(r'"datasets":.*', html.partition("<body>")[2]))) < 250_000
+    said = " ".join(show(html).locator(".left-out").all_inner_texts())
+    assert ("1 of 2 panels" in said, "1 more curves" in said) == (True, True)
+
+
+def test_under_a_limit_on_address_space(python, computed):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_AS, (8 * 10**9, 8 * 10**9))
+
+    python("-m", "reports", "--store", computed, preexec_fn=limit)
+    figure = "--chart=spectrum", "--out=a.svg"
+    done = python("-m", "reports", "--store", computed, *figure, preexec_fn=limit, status=2)
+    assert "ulimit -v" in done.stderr

@@ -12,7 +12,7 @@ import pytest
 import queries
 from store import InputError, Store
 from store.commit import commit_rows, create
-from store.keys import gaps, merged
+from store.holdings import gaps, merged
 from store.ledger import Ledger
 from store.schema import REALIZATIONS
 

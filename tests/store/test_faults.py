@@ -71,9 +71,9 @@ def test_eight_runs_of_one_seed_at_once(start, tmp_path):
 
 def test_a_disk_that_fills(python, tmp_path):
     cramped = """if True:
-        import resource, sys, compute.run
+        import resource, runpy
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
-        compute.run.main(sys.argv[1:])
+        runpy.run_module("compute.run", run_name="__main__")
     """
     python(*RUN, "--seed=1", "--realizations=5")
     done = python("-c", cramped, *RUN[2:], "--seed=1", "--realizations=600", status=1)

@@ -116,7 +116,7 @@ def test_files_copied_in_by_hand_keep_their_own_rows(empty, add, made_up, tmp_pa
     create(other := Store.at(tmp_path / "other"))
     commit_rows(Ledger(other), made_up(realization=[2, 3]))
     shutil.copy(row_files(other)[0], row_files(empty)[0].parent)
-    with pytest.raises(InputError, match="repeat each other's rows"):
+    with pytest.raises(InputError, match="repeats another file's rows"):
         add()
     with pytest.raises(InputError, match="repeats another file's rows"):
         numbers(empty)

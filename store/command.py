@@ -1,0 +1,80 @@
+"""What every command does around its work, from before its libraries load."""
+
+import codecs
+import errno
+import io
+import os
+import signal
+import sys
+from importlib import import_module
+from typing import Any, NoReturn
+
+from store.errors import InputError, RunError
+
+_NO_ROOM = "Free some space, and rerun to resume. What was stored is kept."
+_NO_RIGHT = "Check its permissions, or use a place that you can read and write."
+REMEDIES = {
+    **dict.fromkeys((errno.ENOSPC, errno.EDQUOT, errno.EFBIG), _NO_ROOM),
+    **dict.fromkeys((errno.EROFS, errno.EACCES), _NO_RIGHT),
+}
+STOPS = signal.SIGINT, signal.SIGTERM  # the second is a batch system's Ctrl-C
+
+
+def run(module: str, name: str, arguments: list[str]) -> NoReturn:
+    """Call the module's `main`. The status is 2 for bad input, 1 for a failure, 130 if stopped."""
+    _print_anything()
+    stop = _Stop()
+    try:
+        try:
+            import_module(module).main(name, arguments)
+        finally:
+            stop.disarm()
+    except BaseException as error:
+        # Libraries turn an interrupt into errors of their own, so its kind tells nothing.
+        if stop.asked:
+            _exit(130, "Stopped. Finished rows are kept; rerun the command to go on.")
+        if not isinstance(error, InputError | RunError | OSError):
+            raise
+        remedy = REMEDIES.get(getattr(error, "errno", 0))
+        status = 2 if isinstance(error, InputError) else 1
+        _exit(status, f"Error: {error}" + (f". {remedy}" if remedy else ""))
+    raise SystemExit(0)
+
+
+def _exit(status: int, message: str) -> NoReturn:
+    print(message, file=sys.stderr)
+    raise SystemExit(status) from None
+
+
+class _Stop:
+    """Turns a signal into KeyboardInterrupt, and remembers it."""
+
+    def __init__(self) -> None:
+        self.asked, sys.unraisablehook = False, self._raise_again
+        for each in (*STOPS, signal.SIGALRM):
+            signal.signal(each, self._raise)
+
+    def _raise(self, *_: object) -> None:
+        self.asked = True
+        raise KeyboardInterrupt
+
+    def _raise_again(self, lost: Any) -> None:
+        """Python drops an exception that is raised in a finaliser or a callback."""
+        if isinstance(lost.exc_value, KeyboardInterrupt):
+            signal.setitimer(signal.ITIMER_REAL, 0.01)
+        else:
+            sys.__unraisablehook__(lost)
+
+    def disarm(self) -> None:
+        """The work is over, and only the interpreter's own tidying is left to interrupt."""
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        for each in STOPS:
+            signal.signal(each, lambda *_: os._exit(130))
+
+
+def _print_anything() -> None:
+    """ASCII is what an unset locale gives, and Python itself usually takes it for UTF-8."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            plain = codecs.lookup(stream.encoding).name == "ascii"
+            stream.reconfigure(encoding="utf-8" if plain else None, errors="backslashreplace")
