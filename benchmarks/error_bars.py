@@ -2,7 +2,8 @@
 
 On six nodes the truth is exact, and each repeat draws its graphs with their exact probabilities.
 At larger sizes each repeat draws from a large pool of rows. The pool is shifted by its own sampling
-error, so that its controls have mean zero and its levels agree with its slopes. Its ΔE is then exact.
+error, so that its controls have mean zero and its levels agree with its slopes. Its ΔE is then
+exact.
 """
 
 import tempfile
@@ -61,8 +62,8 @@ class Population:
         return pl.concat(parts)
 
 
-def enumerated(measure: str) -> Population:
-    points = tuple(PlantedPartition(6, 2, delta) for delta in range(4))
+def enumerated(measure: str, k: float = 2, step: float = 1) -> Population:
+    points = tuple(PlantedPartition(6, k, step * at) for at in range(4))
     rows = []
     for point in points:
         measurer = Measurer(point, choose_accuracy(point, sought_error=1))
@@ -189,7 +190,8 @@ def report(population: Population, repeats: int) -> None:
 def main(repeats: int = 1000, pool: int = 10_000, store: str = "results/error-bars") -> None:
     """The pools are kept in --store, so a second run only redoes the statistics."""
     for measure in ENERGY_MEASURES:
-        report(enumerated(measure), repeats)
+        for k, step in ((0.25, 0.125), (2, 1), (4, -1)):
+            report(enumerated(measure, k, step), repeats)
     for measure in ENERGY_MEASURES:
         for n, k, step in CURVES:
             deltas = [round(step * at, 9) + 0.0 for at in range(4)]

@@ -107,10 +107,8 @@ class Probing:
         A probe's residual is a quadratic form zᵀBz, whose squared skewness is at most
         8 min(1, 2‖B‖²/variance). A's norm stands for B's.
         """
-        if self._noise <= self._rounding:
-            return 1
         deviation = self._vectors.shape[1] * self._noise * math.sqrt(WIDTH) / _t95(WIDTH - 1)
-        return math.ceil(COCHRAN * 8 * min(1, 2 * (norm / deviation) ** 2) / WIDTH)
+        return math.ceil(COCHRAN * 8 * 2 * norm**2 / max(deviation**2, 2 * norm**2) / WIDTH)
 
     def _steps_to_finish(self, width: float) -> float:
         """In shallow batches, if the bracket stayed this wide."""

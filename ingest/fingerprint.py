@@ -24,6 +24,7 @@ DIGITS = 16
 STATEMENTS = ("axis", "baseline")  # attributes of a model's function, which change no graph
 
 _UNSEEN = re.compile(r"__\w+__|_abc_impl|_\w+_map_")  # what Python itself adds to a class
+_GENERATED = ("__replace__", "__annotate__", "__annotate_func__")
 _REFLECTION = {"getattr", "vars", "__dict__", "attrgetter", "getmembers", "eval"}
 _TOOLKIT = ("ingest", "compute", "store", "queries", "reports")
 _LIBRARIES = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
@@ -120,7 +121,7 @@ class Fingerprint:
         def written(name: str, member: Any) -> bool:
             """Methods that a dataclass makes for itself differ from one Python to the next."""
             code = getattr(inspect.unwrap(member), "__code__", None) if callable(member) else None
-            made = code is None or "__create_fn__" in code.co_qualname or name == "__replace__"
+            made = code is None or "__create_fn__" in code.co_qualname or name in _GENERATED
             return not (made and _UNSEEN.fullmatch(name))
 
         own = {name: member for name, member in vars(value).items() if written(name, member)}

@@ -1,13 +1,14 @@
 """A user's function: found by name, known by its code, and carried whole to the workers."""
 
 import inspect
+import io
 import pickle
 import re
 import sys
 import traceback
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -79,13 +80,21 @@ def _loaded(payload: bytes) -> Callable[..., Any]:
     return pickle.loads(payload)
 
 
+class _Pickler(cloudpickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        if type(value) is cached_property:  # it holds a lock, up to Python 3.11
+            return cached_property, (value.func,), {"attrname": value.attrname}
+        return super().reducer_override(value)
+
+
 def _pickled(function: Callable[..., Any], fingerprint: Fingerprint) -> bytes:
     """By value, so that a worker needs no copy of the user's files and cannot run a stale one."""
     modules = [module for module in fingerprint.modules if module.__name__ in sys.modules]
     for module in modules:
         cloudpickle.register_pickle_by_value(module)
     try:
-        return bytes(cloudpickle.dumps(function))
+        _Pickler(file := io.BytesIO()).dump(function)
+        return file.getvalue()
     finally:
         for module in modules:
             cloudpickle.unregister_pickle_by_value(module)

@@ -11,7 +11,7 @@ from store import files
 from store.compact import tidy
 from store.holdings import Footer, Key, difference
 from store.keys import groups, new_records, new_rows, take
-from store.layout import FORMAT_NAME, FORMAT_VERSION, Store
+from store.layout import FORMAT_NAME, FORMAT_VERSION, Store, flush
 from store.ledger import Ledger
 from store.locks import reading, writing
 from store.schema import PARTITIONS, REAL, REALS, RECORD_KEYS, TABLES
@@ -65,6 +65,7 @@ def _commit(ledger: Ledger, key: Key, rows: pa.Table) -> pa.Table:
             return fresh
         with store.staging() as staged:
             files.write(fresh, staged, Footer(key, holdings))
+            flush(staged)  # the slow part, and so done before the lock is taken
             with writing(store):
                 held = ledger.holdings(*key)
                 if difference(holdings, held) == holdings:

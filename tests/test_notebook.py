@@ -1,4 +1,4 @@
-"""The Python functions in a real Jupyter kernel, as a default install leaves it: with no widgets."""
+"""The Python functions in a real Jupyter kernel, which by default has no widgets."""
 
 from jupyter_client.manager import KernelManager
 

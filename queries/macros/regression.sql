@@ -7,6 +7,7 @@ create or replace macro affordable_controls(graphs, v, n) as
     greatest(0, floor(least(
         -- Where few edges are random, the same few graphs recur, so each row counts for less.
         graphs / 5 * least(v / 25, 1),
+        2 * v,
         -- With κ < 1 a graph is a forest, and c controls fit its trees of up to c edges exactly.
         -- The sample has about graphs·v·κ^c of the next size, and needs ten.
         if(v > 0 and 2 * v < n, ln(graphs * v / 10) / ln(n / (2 * v)), null),

@@ -6,7 +6,9 @@ with bordered as (
     select
         * exclude (moments),
         list_transform(moments, lambda r, i: r || [if(i = 1, 1, 0)]) || [[0]] as matrix,
-        list_transform(moments[:-3], lambda r: r[1]) as squares
+        list_transform(moments[:-3], lambda r: r[1]) as squares,
+        list_transform(squares, lambda square, i: moments[1][i] ^ 2 / nullif(square, 0))[2:]
+            as scores  -- each control's (Σx)²/Σx², for the audit
     from _moments
 ),
 

@@ -1,17 +1,28 @@
--- One row a point: Hotelling's joint test that the controls in use have mean zero.
--- A small bias in one combination of controls can move ⟨E⟩ while each control alone looks fine.
-with tests as (
-    -- The fit's leverage is (1 + T²/(graphs - 1))/graphs, so the test comes with it.
+-- One row a point: a test that the controls in use have mean zero.
+-- It is Hotelling's joint test, since a small bias in one combination of controls can move ⟨E⟩
+-- while each control alone looks fine. But in a graph that is nearly a forest, or the complement of
+-- one, some combinations count rare events and look biased until a sample holds one. So there each
+-- control is tested alone, with an eighth of the degrees of freedom to allow for its skewness.
+with scored as (
     select
         *,
-        greatest(graphs * leverage - 1, 0) * (graphs - 1) as t_squared,
-        if(
-            controls > 0,
-            incomplete_beta(1 / (graphs * leverage), (graphs - controls) / 2, controls / 2),
-            null
-        ) as p
+        2 * edge_count_variance / n >= 2.5 as jointly,
+        -- The fit's leverage is (1 + T²/(graphs - 1))/graphs, so the joint test comes with it.
+        if(jointly, 1 / (graphs * leverage), 1 - list_max(scores[:controls]) / graphs) as wilks,
+        greatest(1 / greatest(wilks, 1e-300) - 1, 0) * (graphs - 1) as t_squared
     from _fits
     where control_set is not null
+),
+
+tests as (
+    select
+        *,
+        case
+            when controls = 0 then null
+            when jointly then incomplete_beta(wilks, (graphs - controls) / 2, controls / 2)
+            else controls * incomplete_beta(graphs / (graphs + 8 * t_squared), graphs / 16, 0.5)
+        end as p
+    from scored
 )
 
 -- Of a point's control sets, show the one that fares worst.
@@ -19,7 +30,7 @@ select
     curve, model, n, k, gamma, delta, control_set,
     graphs as realizations,
     controls,
-    t_squared,
+    if(controls = 0, 0, t_squared) as t_squared,
     least(p * count(p) over point, if(p is null, null, 1)) as p_value,
     p_value < 1e-6 as alarm
 from tests

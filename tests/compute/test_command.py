@@ -118,5 +118,5 @@ def test_finished_rows_do_not_wait_for_a_slow_graph(start, wait_for, tmp_path, w
         "    time.sleep(1000 * (rng.random() < 0.02))\n"
         "    return networkx.path_graph(9)"
     )
-    start("-m", "compute.run", "mine:slow", "--seed=SEED", "--realizations=30", *workers)
+    start("-m", "compute.run", "mine:slow", "--seed=10", "--realizations=30", *workers)
     wait_for(lambda: list(tmp_path.glob("results/realizations/part=slow*/*.parquet")), 60)

@@ -78,7 +78,7 @@ def test_a_name_that_is_worked_out_as_it_runs(load):
 
 
 def test_the_hash_is_the_same_on_every_python(load):
-    assert code(load()) == "PINNED"
+    assert code(load()) == "d30b729d46f04296"
 
 
 def test_a_file_edited_after_its_import_does_not_speak_for_the_old_code(load):

@@ -93,9 +93,10 @@ def test_the_regression_matches_least_squares(add, view):
     assert audit["p_value"] == pytest.approx(stats.f.sf(t_squared * 57 / (3 * 59), 3, 57))
 
 
-def test_the_audit_catches_a_biased_control(add, view):
+@pytest.mark.parametrize("n", [100, 1000], ids=["jointly", "nearly a forest"])
+def test_the_audit_catches_a_biased_control(add, view, n):
     for delta, shift in ((0, 0), (1, 0.5)):
-        add(delta, **controlled(np.random.default_rng(1), 400, shift)[2])
+        add(delta, n, **controlled(np.random.default_rng(1), 400, shift)[2])
     assert view("control_audit")["alarm"].to_list() == [False, True]
 
 

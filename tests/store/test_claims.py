@@ -1,4 +1,4 @@
-"""`version-1-own` has rows of users' functions, under the first release's hash of their bytecode."""
+"""`version-1-own` has rows of users' functions, under the first release's hash of bytecode."""
 
 import shutil
 from pathlib import Path

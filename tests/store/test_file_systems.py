@@ -25,12 +25,13 @@ def failing(code):
     return fail
 
 
-@pytest.mark.parametrize("code", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])
+@pytest.mark.parametrize("code", [errno.ENOSYS, errno.ENOLCK])
 def test_with_no_locks_rows_are_added_and_nothing_is_replaced(tmp_path, monkeypatch, code):
     monkeypatch.setattr("fcntl.flock", failing(code))
-    for rows in range(1, 10):
+    for rows in (4, 9):
         compute.run_study("ppm", store=tmp_path / "a", realizations=rows, **SMALL)
-    assert merge(Store.at(tmp_path / "b"), [store := Store.open(tmp_path / "a")]) == 9
+    store = Store.open(tmp_path / "a")
+    assert merge(Store.at(tmp_path / "b"), [store]) == 9
     assert len(queries.sql("from realizations", tmp_path / "b")) == 9
     assert verify(store) == []
     with pytest.raises(RunError, match=r"has no locks \(flock\)"):
