@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from compute.tasks import Task, run_task
+from compute.execution.tasks import Task, run_task
 
 EIGENVALUES = ("lambda_1", "lambda_2", "lambda_min", "lambda_2_abs", "modularity_lambda")
 EIGENVECTOR = ("ds_correlation", "participation", "projections")

@@ -18,10 +18,10 @@ import typer
 import compute
 import queries
 from benchmarks.regression import intercept
-from compute.accuracy import choose_accuracy
-from compute.machine import ONE_THREAD
-from compute.measures import Measurer
-from compute.resolvent import Rule, resolvents
+from compute.controls.resolvent import Rule, resolvents
+from compute.execution.machine import ONE_THREAD
+from compute.planning.accuracy import choose_accuracy
+from compute.summaries.measures import Measurer
 from ingest.models.blocks import BlockModel
 from ingest.models.ppm import PlantedPartition
 

@@ -12,7 +12,7 @@ import distributed
 import typer
 
 from benchmarks import command
-from compute import machine
+from compute.execution import machine
 
 
 @dataclass(frozen=True)

@@ -21,11 +21,11 @@ from numpy.typing import NDArray
 import compute
 import queries
 from benchmarks import six_nodes
-from compute.accuracy import choose_accuracy
-from compute.measures import ENERGY_MEASURES, MEASURES, Measurer
-from compute.planner import ESTIMATES
-from compute.sweep import Sweep
-from compute.target import PILOT_ROWS, rows_for_target
+from compute.planning.accuracy import choose_accuracy
+from compute.planning.planner import ESTIMATES
+from compute.planning.target import PILOT_ROWS, rows_for_target
+from compute.studies.sweep import Sweep
+from compute.summaries.measures import ENERGY_MEASURES, MEASURES, Measurer
 from ingest.models.ppm import PlantedPartition
 from store import Store
 from store.commit import create

@@ -22,11 +22,11 @@ from benchmarks import solvers
 from benchmarks.agreement import disagreement
 from benchmarks.baseline import adjacencies
 from benchmarks.regression import intercept
-from compute.accuracy import choose_accuracy
-from compute.device import algebra, batch
-from compute.device.backend import LIBRARIES, Backend, installed, load
-from compute.device.pipeline import Pipeline
-from compute.tasks import Task
+from compute.execution.pipeline import Pipeline
+from compute.execution.tasks import Task
+from compute.planning.accuracy import choose_accuracy
+from compute.solvers.device import algebra, batch
+from compute.solvers.device.backend import LIBRARIES, Backend, installed, load
 from ingest.models.ppm import PlantedPartition
 
 DEGREES = (5, 50)

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from compute.device import algebra
-from compute.device.backend import Backend, Tensor
+from compute.solvers.device import algebra
+from compute.solvers.device.backend import Backend, Tensor
 
 POLAR_STEPS = 20
 

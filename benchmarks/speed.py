@@ -7,7 +7,8 @@ import polars as pl
 import typer
 
 from benchmarks import baseline, command
-from compute import machine, values
+from compute.execution import machine
+from compute.studies import values
 
 
 def time_to_an_error(n: int, k: int, deltas: str, rows: int, workers: int, seconds: float) -> None:

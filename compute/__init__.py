@@ -5,17 +5,15 @@ from typing import TYPE_CHECKING
 from store.exports import lazily
 
 if TYPE_CHECKING:
-    from compute.energy import graph_energy
-    from compute.runner import add_statistic, run_network, run_study
-    from compute.summary import summarize
+    from compute.api import add_statistic, run_network, run_study
+    from compute.solvers.energy import graph_energy
+    from compute.summaries.summarize import summarize
 
 __all__ = ["add_statistic", "graph_energy", "run_network", "run_study", "summarize"]
 
 __getattr__ = lazily(
     __name__,
-    add_statistic="runner",
-    graph_energy="energy",
-    run_network="runner",
-    run_study="runner",
-    summarize="summary",
+    **dict.fromkeys(("add_statistic", "run_network", "run_study"), "api"),
+    graph_energy="solvers.energy",
+    summarize="summaries.summarize",
 )

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ingest.claims import CLAIMABLE, WITNESSES, Row, claims, reproduces
-from ingest.functions import KNOWN, Given, UserFunction
+from ingest.functions.claims import CLAIMABLE, WITNESSES, Row, claims, reproduces
+from ingest.functions.user import KNOWN, Given, UserFunction
 from ingest.graph import Graph
 from ingest.models import MODELS, Model
 from ingest.models.custom import Custom

@@ -8,9 +8,9 @@ from store.layout import StorePath
 
 if TYPE_CHECKING:
     from queries.connection import Source, connect, snapshot, sql, write_views
-    from queries.output import export, format_for
-    from queries.readings import reading
-    from queries.typeset import with_error
+    from queries.output.export import export, format_for
+    from queries.output.readings import reading
+    from queries.output.typeset import with_error
 
 __all__ = [
     "DEFAULT_PATH",
@@ -30,8 +30,8 @@ __all__ = [
 __getattr__ = lazily(
     __name__,
     **dict.fromkeys(("Source", "connect", "snapshot", "sql", "write_views"), "connection"),
-    export="output",
-    format_for="output",
-    reading="readings",
-    with_error="typeset",
+    export="output.export",
+    format_for="output.export",
+    reading="output.readings",
+    with_error="output.typeset",
 )

@@ -51,7 +51,7 @@ def statements() -> dict[str, str]:
         for text in re.split(r"(?<=;)\n", path.read_text(encoding="utf-8")):
             if name := re.search(r"^create or replace macro (\w+)", text, re.MULTILINE):
                 found[name[1]] = text.strip()
-    for path in sorted(FOLDER.glob("views/*.sql")):
+    for path in sorted(FOLDER.glob("views/**/*.sql")):
         query = path.read_text(encoding="utf-8").strip()
         found[path.stem] = f"create or replace view {path.stem} as\n{query};"
     return found

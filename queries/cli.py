@@ -12,7 +12,7 @@ import typer
 
 from queries import catalog, glossary
 from queries.connection import connect, preamble, write_views
-from queries.output import FORMATS, export
+from queries.output.export import FORMATS, export
 from store import DEFAULT_PATH, InputError, Store
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)

@@ -10,7 +10,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 import compute
-from compute.machine import ONE_THREAD
+from compute.execution.machine import ONE_THREAD
 from ingest.models.ppm import PlantedPartition
 from store import Store
 from store.commit import commit_rows, create

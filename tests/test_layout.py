@@ -11,7 +11,8 @@ ARROWS = {
     "reports": {"queries"},
 }
 MAY_QUERY = {
-    f"compute/{name}.py" for name in ("planner", "engine", "runner", "cli/network", "cli/upkeep")
+    f"compute/{name}.py"
+    for name in ("planning/planner", "execution/engine", "api", "cli/network", "cli/upkeep")
 }
 
 
@@ -35,8 +36,8 @@ def test_imports_follow_the_arrows(root, package):
 
 
 def test_a_worker_loads_no_query_or_chart_library(python):
-    loaded = python("-c", "import sys, compute.workers.local; print(*sys.modules)").stdout.split()
-    assert "compute.tasks" in loaded
+    loaded = python("-c", "import sys, compute.execution.local; print(*sys.modules)").stdout.split()
+    assert "compute.execution.tasks" in loaded
     assert not {"duckdb", "polars", "altair", "igraph", "networkx", "jax", "torch"} & set(loaded)
 
 

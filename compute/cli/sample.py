@@ -105,7 +105,7 @@ def _study(what: Text, name: Text) -> str:
 
 
 def _conclude(result: Any, store: str, has_statistics: bool) -> None:
-    from compute.display import show_result
+    from compute.execution.progress import show_result
 
     show_result(result)
     view = "delta_energy" if result["energy"].count() else "thresholds"

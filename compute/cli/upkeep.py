@@ -57,8 +57,8 @@ def audit(
 ) -> None:
     """Replay some stored rows, recompute them in float64, and compare."""
     import queries
-    from compute.audit import disagreements
-    from ingest.functions import UserFunction
+    from compute.summaries.audit import disagreements
+    from ingest.functions.user import UserFunction
     from ingest.rows import KEY, can_replay
     from store.ledger import Ledger
 

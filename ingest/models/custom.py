@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from ingest.convert import as_graph
-from ingest.functions import UserFunction
+from ingest.functions.user import UserFunction
 from ingest.graph import Graph
 from ingest.models.base import Model
 from store.errors import InputError, UserError

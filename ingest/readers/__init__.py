@@ -13,7 +13,7 @@ from ingest.readers.attributed import read_gexf, read_with_igraph
 from ingest.readers.convention import network_of
 from ingest.readers.edge_list import read_edge_list
 from ingest.readers.matrix import read_matrix_market, read_matrix_table, read_npz
-from ingest.tables import read_bytes, read_table
+from ingest.readers.tables import read_bytes, read_table
 from store.errors import InputError
 
 # Each format's ending, how its files begin, and its reader. Any other file is a table.

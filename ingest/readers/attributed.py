@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from ingest.arcs import Arcs, as_text
-from ingest.tables import as_numbers
+from ingest.readers.tables import as_numbers
 from store.errors import InputError
 
 NAMES = ("name", "label", "id")  # the first of these that tells all the nodes apart names them

@@ -14,7 +14,7 @@ from ingest.readers.heading import (
     named_columns,
     without_titles,
 )
-from ingest.tables import Table, as_numbers, plain_name
+from ingest.readers.tables import Table, as_numbers, plain_name
 from store.errors import InputError
 
 

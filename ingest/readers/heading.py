@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from ingest.arcs import counted
-from ingest.tables import SAMPLE, Table, as_numbers, plain_name
+from ingest.readers.tables import SAMPLE, Table, as_numbers, plain_name
 
 SOURCE = re.compile(r"(source|src|from|start|origin|sender|ego|head)_?(node)?_?(id|name)?")
 TARGET = re.compile(

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ingest.arcs import Arcs, as_text, counted
 from ingest.readers.attributed import NAMES
-from ingest.tables import plain_name, read_table
+from ingest.readers.tables import plain_name, read_table
 from store.errors import InputError
 
 GROUPS = ("group", "community", "class", "cluster")  # headings to prefer to the second column

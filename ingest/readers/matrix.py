@@ -15,7 +15,7 @@ from scipy import sparse
 
 from ingest.arcs import Arcs
 from ingest.readers.heading import is_header
-from ingest.tables import Table, as_numbers, plain_name
+from ingest.readers.tables import Table, as_numbers, plain_name
 from store.errors import InputError
 
 MOST_TITLES = 5

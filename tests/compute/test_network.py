@@ -9,8 +9,8 @@ from scipy import sparse, stats
 import compute
 import ingest
 import queries
-from compute.extremes import extremes
-from compute.structure import bethe_hessian_groups, clustering
+from compute.solvers.sparse import extremes
+from compute.summaries.structure import bethe_hessian_groups, clustering
 from ingest import Graph
 from ingest.convert import as_graph
 from ingest.models.nulls import Null, Observed

@@ -5,8 +5,8 @@ import pytest
 import compute
 import ingest
 import queries
-from compute import machine, tasks
-from compute.accuracy import choose_accuracy
+from compute.execution import machine, tasks
+from compute.planning.accuracy import choose_accuracy
 from ingest.models.ppm import PlantedPartition
 from store.errors import RunError
 

@@ -8,7 +8,7 @@ import pytest
 import compute
 import ingest
 import queries
-from ingest.functions import KNOWN
+from ingest.functions.user import KNOWN
 from store import InputError
 
 HERE = Path(__file__).parent

@@ -1,0 +1,143 @@
+"""What the command does, from Python: run a study, test a network, or fill in a statistic."""
+
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+import queries
+from compute.execution.engine import Engine
+from compute.studies import values
+from compute.studies.loading import Study, load
+from compute.studies.sweep import MAX_ROWS, Sweep, statistics_of
+from compute.studies.versions import resumed
+from ingest.arcs import counted
+from ingest.functions.user import UserFunction
+from ingest.models.nulls import Null, Observed
+from ingest.readers.objects import as_network
+from ingest.rows import can_replay, point_on
+from store import InputError, Store
+from store.errors import unknown
+from store.ledger import Ledger
+from store.schema import SAMPLED
+
+RESULT = """
+    select
+        curve, l.model, l.n, l.k, l.gamma, delta, l.realizations,
+        e.* exclude (curve, model, n, k, gamma, delta, realizations),
+        lambda_2_abs, lambda_2_abs_se, modularity_lambda, modularity_lambda_se, axis, baseline
+    from second_eigenvalue as l
+    left join delta_energy as e using (curve, delta)
+    left join (
+        select curve, delta, modularity_lambda, modularity_lambda_se from modularity
+    ) using (curve, delta)
+    join (select curve, delta, axis, baseline from points) using (curve, delta)
+    order by l.model, l.n, l.k, curve, delta
+"""
+ALARMS = "select curve, delta, p_value, count(*) over () from control_audit where alarm order by 3"
+NO_SPECTRUM = "select count(*) from realizations where spectrum is null"
+
+
+def _engine(call: str, options: dict[str, Any]) -> Engine:
+    """Take the options that say where and how to compute out of `options`."""
+    own = {field.name: options.pop(field.name) for field in fields(Engine) if field.name in options}
+    own.setdefault("command", f"{call}, **{options!r:.500})")
+    return Engine(**own)
+
+
+def _require_none_left(options: dict[str, Any]) -> None:
+    for key in options:
+        raise unknown("option", key, [field.name for field in fields(Engine)])
+
+
+def run_study(study: Study = "quickstart", **settings: Any) -> pl.DataFrame:
+    """Do what `python -m compute.run` does, and return a row for each point of its curves.
+
+    The columns are those of `delta_energy`, with `lambda_2_abs` and `modularity_lambda`.
+
+    `study` is a model's name, your own model's function, a bundled study's name or a TOML file.
+    `settings` are the command's options, such as `n=1000, k=[5, 10], delta="0:8:2", store="here"`,
+    and override a study's own. `scheduler` may be a `distributed.Client`, and `quiet=True` silences
+    the run. A dry run returns an empty frame.
+    """
+    engine = _engine(f"run_study({getattr(study, '__name__', str(study))!r}", settings)
+    sweeps = resumed(load(study, settings), Store.at(engine.store), engine.console.print)
+    engine.run(sweeps)
+    if engine.dry_run:
+        return pl.DataFrame()
+    kept = [sweep.curve for sweep in sweeps if sweep.keep_spectrum]
+    if kept and (bare := queries.sql(NO_SPECTRUM, engine.store, curves=kept).item()):
+        engine.console.print(f"{bare:,} earlier rows have no spectrum. For new rows, use --add.")
+    curves = [sweep.curve for sweep in sweeps]
+    with queries.snapshot(engine.store, curves, RESULT + ALARMS, ["_fits"]) as views:
+        for curve, delta, p, count in queries.sql(ALARMS, views)[:1].rows():
+            engine.warn(
+                f"The controls fail their audit at {counted(count, 'point')}, worst on {curve} at "
+                f"delta = {delta:g} (p = {p:.0e}), so ΔE may be biased there. See the view "
+                "control_audit, and check the rows with `python -m compute.run audit`."
+            )
+        return queries.sql(RESULT, views)
+
+
+def run_network(
+    network: Any,
+    labels: Any = None,
+    *,
+    nulls: int | str = 100,
+    null: str | None = None,
+    seed: int | str | None = None,
+    weighted: bool = False,
+    weight: str | None = None,
+    largest_component: bool = False,
+    header: bool | None = None,
+    **options: Any,
+) -> pl.DataFrame:
+    """Keep a network in the store, test it against nulls, and return its row of `networks`.
+
+    `network` is a file, what `ingest.read_network` gave, a matrix, or a networkx or igraph graph,
+    whose edge attribute `weight` is then used. `options` are as for `run_study`.
+    """
+    engine = _engine(f"run_network({getattr(network, 'name', str(network))!r:.200}", options)
+    _require_none_left(options)
+    count = values.whole("nulls", nulls, 0, MAX_ROWS)
+    seed = None if seed is None else values.whole("seed", seed, 0)
+    network = as_network(network, labels, weighted, weight, largest_component, header)
+    model = Null(network, null)
+    for note in network.notes:
+        engine.console.print(note)
+    observed = Sweep((Observed(network),), "energy", "realizations", 1, seed=0)
+    engine.run([observed, Sweep((model,), "energy", "realizations", count, seed)])
+    if engine.dry_run:
+        return pl.DataFrame()
+    text = "from networks where id = $1 order by null_model is not distinct from $2 desc limit 1"
+    return queries.sql(text, engine.store, [network.id, model.kind], [observed.curve, model.curve])
+
+
+def add_statistic(statistics: Any, models: Any = (), **options: Any) -> pl.DataFrame:
+    """Fill in a statistic for every row that can be replayed, and return its rows of `statistics`.
+
+    `statistics` is a function or "module:function", a list of them, or a mapping from names to
+    them. `models` lists the functions of your own models. `options` are as for `run_study`.
+    """
+    engine = _engine("add_statistic(...", options)
+    _require_none_left(options)
+    ledger, wanted = Ledger(Store.open(engine.store)), statistics_of(statistics, Path())
+    for model in models if isinstance(models, list | tuple) else [models]:
+        UserFunction.of(model)
+    sweeps = []
+    for (curve,) in ledger.partitions():
+        deltas = {stream.delta for stream in ledger.holdings(curve) if stream.source == SAMPLED}
+        if not can_replay(curve, engine.store):
+            engine.console.print(
+                f"Passing over {curve}. To include it, give its function as a model."
+            )
+            continue
+        if points := tuple(point_on(curve, delta, engine.store) for delta in sorted(deltas)):
+            timed = tuple(statistic.timed(points[0]) for statistic in wanted)
+            sweeps.append(Sweep(points, "extremes", "stored", 0, None, False, timed))
+    if not sweeps:
+        raise InputError("The store has no rows that can be replayed. Run a study first.")
+    engine.run(sweeps := resumed(sweeps, ledger.store, engine.console.print))
+    codes = sorted({each.function.code for sweep in sweeps for each in sweep.statistics})
+    return queries.sql("from statistics where code in ?", engine.store, [codes])

@@ -1,0 +1,1 @@
+"""Tasks, the workers that run them, and the recorder that stores their rows."""

@@ -1,0 +1,169 @@
+"""Worker processes on this machine."""
+
+import math
+import os
+import signal
+import threading
+import time
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from multiprocessing import resource_tracker
+from typing import Any
+
+import loky
+from threadpoolctl import threadpool_limits
+
+from compute.execution.discovery import Site, survey, visible_gpus
+from compute.execution.machine import ONE_THREAD
+from compute.execution.workers import Workers
+from store.errors import RunError
+
+# Or glibc hands each graph's arrays back to the system, and the next pays to fault them in again.
+KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
+_DEATH = (
+    "A worker died, perhaps for lack of memory. Finished rows are kept. "
+    "Rerun to resume, with fewer --workers if it happens again."
+)
+
+
+class _Processes(Workers):
+    @abstractmethod
+    def _submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]: ...
+
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        try:
+            with _ctrl_c_held():
+                return self._submit(function, *arguments)
+        except loky.BrokenProcessPool as error:
+            raise RunError(_DEATH) from error
+
+    def result(self, future: Future[Any]) -> Any:
+        try:
+            return future.result()
+        except loky.BrokenProcessPool as error:
+            raise RunError(_DEATH) from error
+
+
+class Cores(_Processes):
+    """One single-threaded process a core. They stay a while, so the next run starts warm."""
+
+    backend = "cpu"
+
+    def __init__(self, count: int) -> None:
+        self.site, self._count = survey("cpu"), count
+        self._executor: Any = None
+
+    def count(self) -> int:
+        return self._count
+
+    def _submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        if self._executor is None:
+            self._executor = loky.get_reusable_executor(self._count, timeout=60, **_settings({}))
+        return self._executor.submit(function, *arguments)
+
+    def abandon(self) -> None:
+        self._executor.shutdown(kill_workers=True)
+
+    def close(self) -> None:
+        pass
+
+
+class ThisProcess(Workers):
+    """For a job that would be done before a worker had started."""
+
+    backend, in_flight = "cpu", 1
+
+    def __init__(self, site: Site) -> None:
+        self.site = site
+
+    def count(self) -> int:
+        return 1
+
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        with threadpool_limits(1):  # as in a worker, so that the rows are the same to the last bit
+            future.set_result(function(*arguments))
+        return future
+
+    def result(self, future: Future[Any]) -> Any:
+        return future.result()
+
+    def abandon(self) -> None:
+        pass
+
+    def close(self) -> None:
+        pass
+
+
+class Devices(_Processes):
+    """One process a GPU, each seeing only its own. They end with the run, to free the GPUs."""
+
+    def __init__(self, backend: str, count: int | None) -> None:
+        self._gpus = visible_gpus()
+        self._lanes: dict[Any, list[Future[Any]]] = {}  # each executor's unfinished futures
+        self._add_lane()
+        try:
+            self.site = self.result(self.submit(survey, backend))
+        except BaseException:
+            self.abandon()
+            raise
+        self.backend = self.site.backend
+        for _ in range(1, count or (len(self._gpus) if self.site.gpu else 1)):
+            self._add_lane()
+
+    def _add_lane(self) -> None:
+        gpu = self._gpus and self._gpus[len(self._lanes) % len(self._gpus)]
+        settings = _settings({"CUDA_VISIBLE_DEVICES": gpu} if gpu else {})
+        self._lanes[loky.ProcessPoolExecutor(1, **settings)] = []
+
+    def count(self) -> int:
+        return len(self._lanes)
+
+    def _submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        for futures in self._lanes.values():
+            futures[:] = [future for future in futures if not future.done()]
+        executor = min(self._lanes, key=lambda each: len(self._lanes[each]))
+        self._lanes[executor].append(executor.submit(function, *arguments))
+        return self._lanes[executor][-1]
+
+    def abandon(self) -> None:
+        for executor in self._lanes:
+            executor.shutdown(kill_workers=True)
+
+    def close(self) -> None:
+        self.abandon()
+
+
+def _settings(environment: dict[str, str]) -> dict[str, Any]:
+    return {
+        "initializer": _start_worker,
+        "initargs": (os.getpid(),),
+        "env": ONE_THREAD | KEEP_MEMORY | environment,
+    }
+
+
+@contextmanager
+def _ctrl_c_held() -> Iterator[None]:
+    """A worker started in here inherits the mask, so Ctrl-C cannot hit it in mid-import."""
+    resource_tracker.ensure_running()  # starting it would lift the mask
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _start_worker(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and do not outlive it."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # loky restarts a worker that grows by 300 MB, as one does when it loads a GPU's libraries.
+    loky.process_executor._MAX_MEMORY_LEAK_SIZE = math.inf
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,155 @@
+"""What a run tells the user: its plan, its progress and its result."""
+
+import itertools
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from typing import Any
+
+import polars as pl
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+from rich.table import Column, Table
+
+from compute.execution.tasks import Task
+from compute.execution.workers import Workers
+from compute.planning import cost
+from ingest.spelling import spell
+
+LOG_SECONDS = 30  # between lines of progress, where there is no terminal to redraw
+MOST_CURVES = 30  # that a plan or a closing table lists
+
+# The closing table's headings, and the columns of the run's result under them.
+EXTREME_COLUMNS = {
+    "|λ2|": "lambda_2_abs",
+    "se": "lambda_2_abs_se",
+    "modularity λ": "modularity_lambda",
+    "its se": "modularity_lambda_se",
+}
+ENERGY_COLUMNS = {
+    "ΔE": "delta_energy",
+    "se": "delta_energy_se",
+    "plain ΔE": "delta_energy_plain",
+    "plain se": "delta_energy_plain_se",
+    "theory_smooth": "theory_smooth",
+}
+
+
+def console(**options: Any) -> Console:
+    """Users' text stays text. In a notebook with no widgets, it writes as it would to a log."""
+    notebook = None if find_spec("ipywidgets") else False
+    return Console(markup=False, highlight=False, emoji=False, force_jupyter=notebook, **options)
+
+
+def duration(seconds: float) -> str:
+    for unit, size in (("years", 365 * 86400), ("days", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds / size:,.0f} {unit}"
+    return f"{max(seconds, 1):.0f} s"
+
+
+def graphs_in(plan: list[Task]) -> int:
+    return sum(len(task.realizations) for task in plan)
+
+
+def describe(plan: list[Task], workers: Workers) -> str:
+    lines = []
+    for (curve, work), group in itertools.groupby(plan, lambda t: (t.point.curve, _work(t))):
+        tasks = list(group)
+        precisions = " and ".join(sorted({task.accuracy.precision for task in tasks}))
+        graphs, points = graphs_in(tasks), len({task.point for task in tasks})
+        lines.append(
+            f"{curve}: {graphs:,} graph{'s' * (graphs > 1)} at {points} point{'s' * (points > 1)}, "
+            f"{work}{f', {precisions}' * tasks[0].dense}"
+        )
+    if len(lines) > MOST_CURVES:
+        lines[MOST_CURVES:] = [
+            f"…and {len(lines) - MOST_CURVES:,} more, {graphs_in(plan):,} graphs in all"
+        ]
+    return "\n".join([*lines, _resources(plan, workers)])
+
+
+def _work(task: Task) -> str:
+    if task.statistic:
+        return f"statistic {task.statistic.function.name}"
+    return f"measure {task.measure}" + ", estimated" * (task.measure == "energy" and not task.dense)
+
+
+def _resources(plan: list[Task], workers: Workers) -> str:
+    site, count, work = workers.site, workers.count(), sum(map(cost.seconds, plan))
+    if count == 0:
+        return f"No worker has joined the cluster yet. One core would take {duration(work)}."
+    who = f"{count} {'GPU' if site.gpu else 'CPU'} worker{'s' * (count > 1)}"
+    if site.backend != "cpu":
+        where = f"{site.gpu}, {site.device_bytes / 1e9:.0f} GB free" if site.gpu else "no GPU"
+        return f"{who} with {site.backend} ({where}). One core would take {duration(work)}."
+    wall = cost.START_SECONDS + max(work / count, *map(cost.seconds_per_graph, plan))
+    memory = max(map(cost.worker_bytes, plan))
+    return f"{who}, memory up to {memory / 1e9:.2f} GB each, estimated time {duration(wall)}"
+
+
+class Meter:
+    """Progress through one round. The time left comes from the pace so far, by estimated cost."""
+
+    def __init__(self, bar: Progress, plan: list[Task], label: str) -> None:
+        self._bar, self._label = bar, label
+        self._graphs, self._all_graphs = 0, graphs_in(plan)
+        self._work, self._all_work = 0.0, sum(map(cost.seconds, plan))
+        self._first: tuple[float, float] | None = None
+        self._logged = time.monotonic()
+        self._line = bar.add_task(f"{label}starting workers", total=self._all_work)
+
+    def advance(self, tasks: list[Task]) -> None:
+        now = time.monotonic()
+        self._graphs += graphs_in(tasks)
+        self._work += sum(map(cost.seconds, tasks))
+        text = f"{self._label}{self._graphs:,} of {self._all_graphs:,} graphs"
+        if self._first is None:  # the first result also paid for start-up, so it sets no pace
+            self._first = now, self._work
+        else:
+            pace = (now - self._first[0]) / (self._work - self._first[1])
+            text += f", {duration(pace * (self._all_work - self._work))} left"
+        self._bar.update(self._line, completed=self._work, description=text)
+        if not self._bar.console.is_terminal and now - self._logged > LOG_SECONDS:
+            self._bar.console.print(text)
+            self._logged = now
+
+
+@contextmanager
+def progress(console: Console, plan: list[Task], label: str) -> Iterator[Meter]:
+    columns = BarColumn(), TaskProgressColumn(), TextColumn("{task.description}")
+    drawn = console.is_terminal or console.is_jupyter
+    with Progress(*columns, console=console, transient=True, disable=not drawn) as bar:
+        yield Meter(bar, plan, label)
+
+
+def show_result(result: pl.DataFrame) -> None:
+    """Print a table a curve, to two digits of its least error."""
+    out, curves = console(), result["curve"].n_unique()
+    for (curve,), rows in itertools.islice(
+        result.group_by("curve", maintain_order=True), MOST_CURVES
+    ):
+        has_energy = rows["delta_energy"].is_not_null().all()
+        columns = ENERGY_COLUMNS if has_energy else EXTREME_COLUMNS
+        least = min(filter(None, rows[columns["se"]]), default=0.001)
+        places = min(max(1 - math.floor(math.log10(least)), 0), 6 if has_energy else 4)
+        shown = {name: column for name, column in columns.items() if rows[column].count()}
+        headings = (
+            Column(heading, justify="right") for heading in (rows["axis"][0], "graphs", *shown)
+        )
+        table = Table(*headings, box=box.SIMPLE_HEAD, show_edge=False)
+        for delta, graphs, *values in rows.select("delta", "realizations", *shown.values()).rows():
+            cells = ("" if value is None else f"{value:.{places}f}" for value in values)
+            table.add_row(spell(delta), f"{graphs:,}", *cells)
+        out.print(f"\n{curve}")
+        out.print(table)
+    if curves > MOST_CURVES:
+        out.print(f"\n…and {curves - MOST_CURVES:,} more curves.")
+    if result["baseline"].has_nulls():
+        axis = result.filter(pl.col("baseline").is_null())["axis"][0]
+        out.print(
+            f"\nFor ΔE and thresholds, add --baseline X: the {axis} at which there are no groups."
+        )

@@ -1,0 +1,1 @@
+"""Which rows are missing, how accurately to compute them, and what that will cost."""

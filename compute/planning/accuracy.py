@@ -1,0 +1,69 @@
+"""Which arithmetic and which rule in y a point gets, and the bias that each may leave.
+
+The bounds are checked by `benchmarks/bias.py`. They are stored with every row, and the views count
+them in the error bars.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from compute.controls.resolvent import Rule
+from ingest.models.base import Model, Planted
+from ingest.models.blocks import BlockModel
+
+STANDARD_RULE = Rule(nodes=8, scale=1.4, tail=0.8)
+FINE_RULE = Rule(nodes=32, scale=2.0, tail=1.0)
+
+ENERGY_BIAS = {"float32": 1e-7, "float64": 1e-11}  # relative to the energy
+STANDARD_SLOPE_BIAS = 5e-5
+FINE_SLOPE_BIAS = 2e-6
+PEAKED_SLOPE_BIAS = 5e-4  # of the fine rule up to n = 1000, where the integrand peaks at y = 0
+
+MARGIN = 3  # a bias should stay under a third of the standard error
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    precision: str
+    rule: Rule
+    slope_bias: float
+
+
+EXACT = Accuracy("float64", FINE_RULE, FINE_SLOPE_BIAS)
+
+
+def choose_accuracy(point: Model, sought_error: float) -> Accuracy:
+    """The cheapest arithmetic and rule whose bias is small beside the error sought on ΔE."""
+    if not isinstance(point, Planted):  # nothing is known of its spectrum
+        return EXACT
+    n, k, shares = point.n, point.k, point.group_sizes / point.n
+    theta, affinity = None, np.full((2, 2), k)
+    if isinstance(point, BlockModel):
+        theta, affinity = point.theta, k + point.delta * point.direction
+    degrees, inside = affinity @ shares, affinity.diagonal() * shares
+
+    # Below k = 5 many eigenvalues are zero, and their rounding errors all add to the energy.
+    # Below n = 64 float32 saves no time. Hubs scale the rounding of every eigenvalue. Where most
+    # pairs of a block are joined, the rounding errors share a sign.
+    rounding = ENERGY_BIAS["float32"] * n * math.sqrt(k)
+    hubs = point.mean_strength > k or theta is not None
+    dense = max(affinity.max(), k + abs(point.delta) / 2) > n / 2
+    single = degrees.min() > 4.999 and not hubs and not dense and n >= 64
+    precision = "float32" if single and MARGIN * rounding <= sought_error else "float64"
+
+    # In a nearly bipartite or nearly split graph, the integrand peaks at y = 0.
+    if (inside < 0.2 * shares * degrees).any() or (inside > 0.99 * degrees).any():
+        return Accuracy("float64", FINE_RULE, PEAKED_SLOPE_BIAS * max(n / 1000, 1) ** 1.5)
+
+    # A dense graph or a far outlier spreads the spectrum over more scales than 8 nodes resolve.
+    # λ1 counts only where the degrees are unequal, since only then does it move with delta.
+    *_, second, first = np.sort(abs(np.linalg.eigvals(affinity * shares)))
+    even = theta is None and np.ptp(degrees) < 1e-3 * k
+    outlier = second if even else 1.25 * first * (1 if theta is None else np.mean(theta**2))
+    ordinary = n >= 64 and degrees.max() <= n / 4 and outlier <= 7.5 * math.sqrt(k)
+    integrated_to_threshold = STANDARD_SLOPE_BIAS * 2 * math.sqrt(k)
+    if ordinary and MARGIN * integrated_to_threshold <= sought_error:
+        return Accuracy(precision, STANDARD_RULE, STANDARD_SLOPE_BIAS)
+    return Accuracy(precision, FINE_RULE, FINE_SLOPE_BIAS)

@@ -1,0 +1,95 @@
+"""The primitives that an array library supplies. The mathematics is in `algebra.py`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any, ClassVar
+
+import numpy as np
+
+from compute.solvers.kernels.band import Array
+from store.errors import InputError
+
+Tensor = Any  # an array on the device
+
+LIBRARIES = {"jax": "JaxBackend", "torch": "TorchBackend"}
+
+
+class Backend(ABC):
+    """One library on the first device that it sees."""
+
+    name: ClassVar[str]
+    xp: Any  # the NumPy-like namespace
+    gpu: str | None  # its name, or None on the CPU device
+
+    @abstractmethod
+    def exact(self) -> AbstractContextManager[Any]:
+        """While this is held, float64 is not narrowed and float32 products are not TF32."""
+
+    @abstractmethod
+    def put(self, array: Array) -> Tensor: ...
+
+    @abstractmethod
+    def get(self, tensor: Tensor) -> Array:
+        """Wait for a result, and copy it to the host."""
+
+    @abstractmethod
+    def cast(self, tensor: Tensor, precision: str) -> Tensor: ...
+
+    @abstractmethod
+    def scatter(self, shape: tuple[int, ...], index: tuple[Tensor, ...], values: Tensor) -> Tensor:
+        """Zeros, with `values` added at `index`."""
+
+    @abstractmethod
+    def compiled(self, function: Callable[..., Any], constants: int) -> Callable[..., Any]:
+        """The function made fast. Its first arguments are constants, and the rest tensors."""
+
+    def padded(self, graphs: int) -> int:
+        """The batch size to use for this many graphs."""
+        return graphs
+
+    @abstractmethod
+    def free_gpu_bytes(self) -> int: ...
+
+    @abstractmethod
+    def failure(self, error: Exception) -> type[Exception] | None:
+        """MemoryError or LinAlgError, if the library's error means one of those."""
+
+
+def installed(name: str) -> bool:
+    return find_spec(name) is not None
+
+
+def require_installed(name: str) -> None:
+    if not installed(name):
+        raise InputError(
+            f"The {name} back end is not installed. In the toolkit's folder, run "
+            f"pip install '.[{name}]', or use --backend cpu."
+        )
+
+
+@cache
+def load(name: str) -> Backend:
+    require_installed(name)
+    fine, unit = np.full((256, 256), 1 + 2**-20, np.float32), np.eye(256, dtype=np.float32)
+    try:
+        backend: Backend = getattr(
+            import_module(f"compute.solvers.device.on_{name}"), LIBRARIES[name]
+        )()
+        with backend.exact():
+            product = backend.get(backend.put(fine) @ backend.put(unit))
+    except Exception as error:  # a mismatched driver or library fails in many ways
+        raise InputError(
+            f"{name} could not start its device: {error!r}. "
+            "Install a build that suits your driver, or use --backend cpu."
+        ) from None
+    # An environment variable can force TF32 whatever the library is told.
+    if (product != fine).any():
+        raise InputError(
+            f"{name} rounds float32 products to fewer bits here, which would bias the results. "
+            "Unset NVIDIA_TF32_OVERRIDE and TORCH_ALLOW_TF32_CUBLAS_OVERRIDE."
+        )
+    return backend

@@ -1,0 +1,65 @@
+"""JAX's primitives."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from compute.solvers.device.backend import Backend, Tensor
+from compute.solvers.kernels.band import Array
+
+
+class JaxBackend(Backend):
+    name = "jax"
+    xp = jnp
+
+    def __init__(self) -> None:
+        # Or JAX would claim three quarters of the GPU before it is needed.
+        os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+        self._device = jax.devices()[0]
+        self.gpu = self._device.device_kind if self._device.platform == "gpu" else None
+
+    @contextmanager
+    def exact(self) -> Iterator[None]:
+        with jax.enable_x64(True), jax.default_matmul_precision("highest"):
+            yield
+
+    def put(self, array: Array) -> Tensor:
+        return jnp.asarray(array)
+
+    def get(self, tensor: Tensor) -> Array:
+        return np.asarray(tensor)
+
+    def cast(self, tensor: Tensor, precision: str) -> Tensor:
+        return tensor.astype(precision)
+
+    def scatter(self, shape: tuple[int, ...], index: tuple[Tensor, ...], values: Tensor) -> Tensor:
+        return jnp.zeros(shape, values.dtype).at[index].add(values)
+
+    def compiled(self, function: Callable[..., Any], constants: int) -> Callable[..., Any]:
+        return _jit(function, constants)
+
+    def padded(self, graphs: int) -> int:
+        """Each shape is compiled, so allow two to an octave."""
+        step = max(1 << (graphs - 1).bit_length() >> 2, 1)
+        return -(-graphs // step) * step
+
+    def free_gpu_bytes(self) -> int:
+        # JAX's simplest allocator keeps no statistics. Guess low; a batch is halved if need be.
+        stats = self._device.memory_stats() or {}
+        return int(stats.get("bytes_limit", 4e9) - stats.get("bytes_in_use", 0))
+
+    def failure(self, error: Exception) -> type[Exception] | None:
+        # A failed eigh raises nothing: it gives NaN.
+        text = str(error).lower()
+        return MemoryError if "resource_exhausted" in text or "out of memory" in text else None
+
+
+@cache
+def _jit(function: Callable[..., Any], constants: int) -> Callable[..., Any]:
+    return jax.jit(function, static_argnums=tuple(range(constants)))

@@ -1,0 +1,150 @@
+"""Stage one of the tridiagonal reduction: a dense symmetric matrix to a band of width 16.
+
+LAPACK's one-stage reduction spends half its work in matrix-vector products. Here, as in Bischof,
+Lang and Sun's successive band reduction, nearly all of it is products of 16 by 16 tiles.
+
+The matrix is a stack of panels of 16 columns, and only its lower tiles are used. `tiles[J + 1, I]`
+is tile (I, J). `tiles[0]` is a border whose first column becomes the first basis vector.
+Reflectors have |v|² = 2, so that H = 1 - v vᵀ.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from compute.solvers.kernels.lanes import WIDTH, entry, multiply_add, replace, row, set_row, total
+from ingest.jit import jit
+
+Array = NDArray[Any]
+
+NEGLIGIBLE = 1e-30  # a squared norm below this would lose digits to underflow in float32
+# These kernels allocate nothing, so their array views need no reference counts.
+kernel = jit(_nrt=False)
+
+
+@kernel
+def _add_product(c: Array, x: Array, y: Array) -> None:
+    multiply_add(c, x, y, WIDTH, 1)
+
+
+@kernel
+def _add_transposed_product(c: Array, x: Array, y: Array) -> None:
+    multiply_add(c, x, y, 1, WIDTH)
+
+
+@kernel
+def _clear(rows: Array) -> None:
+    for i in range(rows.size // WIDTH):
+        set_row(rows, i, 0.0)
+
+
+@kernel
+def _scaled_transpose(out: Array, x: Array, factor: float) -> None:
+    for i in range(WIDTH):
+        for j in range(WIDTH):
+            out[i, j] = factor * entry(x, j, i)
+
+
+@kernel
+def _factor_panel(panel: Array, r: Array, work: Array) -> None:
+    """Householder QR. The 16 reflectors replace the columns of `panel`, and `r` gets R."""
+    height = panel.size // WIDTH
+    for j in range(WIDTH):
+        # One pass gives the norm of column j and its products with the other columns.
+        set_row(work, 0, 0.0)
+        even, odd = row(work, 0), row(work, 0)
+        for i in range(j - j % 2, height, 2):  # the rows above j are already zero in column j
+            even += entry(panel, i, j) * row(panel, i)
+            odd += entry(panel, i + 1, j) * row(panel, i + 1)
+        set_row(work, 0, even + odd)
+        head, square = np.float64(entry(panel, j, j)), np.float64(work[0, j])
+        norm = math.copysign(math.sqrt(square), head)
+        scale = 1 / math.sqrt(square + norm * head) if square > NEGLIGIBLE else 0.0
+        set_row(work, 0, (row(work, 0) + norm * row(panel, j)) * scale)
+        work[0, : j + 1] = 0  # columns up to j hold reflectors
+
+        w, v_head = row(work, 0), scale * (head + norm)
+        set_row(r, j, replace(row(panel, j) - v_head * w, j, -norm))
+        r[j, :j] = 0
+        panel[0, j, j] = v_head
+        panel[0, j, j + 1 :] = 0
+        narrow = panel.dtype.type(scale)
+        for i in range(j + 1, height):
+            v_i = narrow * entry(panel, i, j)
+            set_row(panel, i, replace(row(panel, i) - v_i * w, j, v_i))
+
+
+@kernel
+def _accumulate(v: Array, t: Array, gram: Array) -> None:
+    """Find Tᵀ, where the product of the 16 reflectors is 1 - V T Vᵀ."""
+    _clear(gram)
+    for i in range(len(v)):
+        _add_transposed_product(gram, v[i], v[i])
+    _clear(t)
+    for i in range(WIDTH):
+        t_i = replace(row(t, i), i, 1.0)
+        for j in range(i):
+            t_i -= entry(gram, i, j) * row(t, j)
+        set_row(t, i, t_i)
+
+
+@kernel
+def reduce_to_band(
+    tiles: Array, below: Array, factors: Array, u: Array, w: Array, scratch: Array
+) -> None:
+    """Leave the band in the diagonal tiles and `below`, and the reflectors under the diagonal.
+
+    `below[J + 1]` is tile (J + 1, J), and `factors` gets each panel's Tᵀ. `u` and `w` are spare
+    panels and `scratch` two spare tiles.
+    """
+    size = tiles.shape[1]
+    x, y = scratch[0], scratch[1]
+    for step in range(size):
+        v = tiles[step]
+        _factor_panel(v[step:], below[step], x)
+        _accumulate(v[step:], factors[step], x)
+        _scaled_transpose(x, factors[step], 1.0)
+        _clear(u)
+        _clear(w)
+        for i in range(step, size):
+            _add_product(u[i], v[i], x)
+
+        # With U = V T and W = A U - ½ V (Uᵀ A U), the reflected matrix is A - V Wᵀ - W Vᵀ.
+        for j in range(step, size):
+            panel = tiles[j + 1]
+            _add_product(w[j], panel[j], u[j])
+            for i in range(j + 1, size):
+                _add_product(w[i], panel[i], u[j])
+                _add_transposed_product(w[j], panel[i], u[i])
+        _clear(y)
+        for i in range(step, size):
+            _add_transposed_product(y, u[i], w[i])
+        _scaled_transpose(x, y, -0.5)
+        for i in range(step, size):
+            _add_product(w[i], v[i], x)
+
+        for j in range(size - 1, step - 1, -1):  # backwards, to start on what is still in cache
+            panel = tiles[j + 1]
+            _scaled_transpose(x, w[j], -1.0)
+            _scaled_transpose(y, v[j], -1.0)
+            for i in range(j, size):
+                _add_product(panel[i], v[i], x)
+                _add_product(panel[i], w[i], y)
+
+
+@kernel
+def undo_band(tiles: Array, factors: Array, z: Array, work: Array) -> None:
+    """Take a vector from the band matrix's basis back to the original one, in place."""
+    for step in range(len(factors) - 1, -1, -1):
+        v, rows = tiles[step], range(step * WIDTH, len(z))
+        _clear(work)
+        along = row(work, 0)
+        for i in rows:
+            along += z[i] * row(v, i)
+        set_row(work, 0, along)
+        for j in range(WIDTH):
+            set_row(work, 1, row(work, 1) + work[0, j] * row(factors[step], j))
+        for i in rows:
+            z[i] -= total(row(v, i) * row(work, 1))

@@ -1,0 +1,60 @@
+"""Reduce a sparse symmetric matrix to a tridiagonal one with the same eigenvalues."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from compute.solvers.kernels.band import Array, reduce_to_band, undo_band
+from compute.solvers.kernels.chase import chase, reflector_count, undo_chase
+from compute.solvers.kernels.lanes import WIDTH, aligned_zeros
+from ingest.jit import jit
+
+
+@dataclass(frozen=True)
+class Reduction:
+    """T = Uᵀ A U, with diagonal d and off-diagonal e in float64, and U kept as reflectors."""
+
+    d: Array
+    e: Array
+    tiles: Array
+    factors: Array
+    reflectors: Array
+
+    def restore(self, y: Array) -> Array:
+        """U y: an eigenvector of T as an eigenvector of A."""
+        z = aligned_zeros((len(self.tiles), WIDTH), self.tiles.dtype)
+        undo_chase(self.reflectors, y, z)
+        undo_band(self.tiles, self.factors, z[:-1].ravel(), z[:2].copy())
+        return z.ravel()[: len(y)].astype(np.float64)
+
+
+def tridiagonalize(
+    indptr: Array, indices: Array, weights: Array, start: Array, dtype: DTypeLike
+) -> Reduction:
+    """Reduce the CSR matrix A so that the first column of U is parallel to `start`."""
+    n = len(start)
+    size = -(-n // WIDTH)
+    tiles = aligned_zeros((size + 1, size, WIDTH, WIDTH), dtype)
+    panels = tiles.reshape(size + 1, size * WIDTH, WIDTH)
+    panels[0, :n, 0] = start
+    _scatter(indptr, indices, weights, panels[1:])
+
+    below, factors, u, w, diagonal, right = aligned_zeros((6, size + 2, WIDTH, WIDTH), dtype)
+    reduce_to_band(tiles, below, factors, u, w, right[-2:].copy())
+
+    blocks = np.arange(size)
+    diagonal[:size] = tiles[blocks + 1, blocks]
+    right[: size - 1] = below[1:size].transpose(0, 2, 1)
+    reflectors = aligned_zeros((reflector_count(n), WIDTH), dtype)
+    d, e = np.empty((2, n))
+    used = chase(diagonal, right, reflectors, d, e, w[0])
+    return Reduction(d, e[:-1], tiles, factors[:size], reflectors[:used])
+
+
+@jit()
+def _scatter(indptr: Array, indices: Array, weights: Array, panels: Array) -> None:
+    for j in range(len(indptr) - 1):
+        for at in range(indptr[j], indptr[j + 1]):
+            if indices[at] // WIDTH >= j // WIDTH:
+                panels[j // WIDTH, indices[at], j % WIDTH] = weights[at]

@@ -1,0 +1,128 @@
+"""Read a spectrum's summaries off a symmetric tridiagonal matrix without finding the spectrum.
+
+Each is a recurrence along the diagonal d and off-diagonal e, run for many shifts at once so that it
+fills the SIMD lanes. Together they cost a few per cent of LAPACK's `dsterf`.
+"""
+
+import math
+
+import numpy as np
+
+from compute.solvers.kernels.band import Array
+from ingest.jit import jit
+
+_SECTIONS = 8
+_TINY = 1e-150
+
+
+@jit()
+def count_below(d: Array, e: Array, shifts: Array) -> Array:
+    """Sturm's count of the eigenvalues under each shift, with multiplicity."""
+    pivots, counts = np.ones(len(shifts)), np.zeros(len(shifts), np.int64)
+    for i in range(len(d)):
+        d_i, square = d[i], e[i - 1] ** 2 if i else 0.0
+        for s in range(len(shifts)):
+            pivot = d_i - shifts[s] - square / pivots[s]
+            pivots[s] = pivot if pivot != 0 else _TINY
+            counts[s] += pivot < 0
+    return counts
+
+
+@jit()
+def spectral_bound(d: Array, e: Array) -> float:
+    return np.abs(d).max() + (2 * np.abs(e).max() if len(e) else 0.0)
+
+
+@jit()
+def _multisect(d: Array, e: Array, ranks: Array, bound: float, rounds: int) -> Array:
+    lows, width = np.full(len(ranks), -bound), 2 * bound
+    shifts = np.empty(len(ranks) * _SECTIONS)
+    for _ in range(rounds):
+        width /= _SECTIONS + 1
+        for s in range(len(shifts)):
+            shifts[s] = lows[s // _SECTIONS] + (s % _SECTIONS + 1) * width
+        counts = count_below(d, e, shifts)
+        for s in range(len(shifts)):
+            if counts[s] <= ranks[s // _SECTIONS]:
+                lows[s // _SECTIONS] = shifts[s]
+    return lows + width / 2
+
+
+def eigenvalues(d: Array, e: Array, ranks: list[int], digits: int) -> Array:
+    """The eigenvalues of the given ranks, 0 being the least, to `digits` of the spectral bound."""
+    rounds = math.ceil(digits / math.log10(_SECTIONS + 1))
+    return _multisect(d, e, np.array(ranks), spectral_bound(d, e), rounds)
+
+
+@jit()
+def unit_top_eigenvector(d: Array, e: Array, top: float, digits: int) -> Array:
+    """The eigenvector of `top`, as found by `eigenvalues` to that many digits."""
+    bound = spectral_bound(d, e)
+    y = _inverse_iteration(d / bound, e / bound, top / bound + 10.0 ** (1 - digits))
+    return y / math.sqrt(np.sum(y * y))
+
+
+@jit()
+def top_pair(d: Array, e: Array) -> tuple[float, float, Array]:
+    """The top eigenvalue, its gap to the next, and its eigenvector, in one call."""
+    m = len(d)
+    if m == 1:
+        return d[0], np.inf, np.ones(1)
+    second, top = _multisect(d, e, np.array([m - 2, m - 1]), spectral_bound(d, e), 13)
+    return top, top - second, unit_top_eigenvector(d, e, top, 12)
+
+
+@jit()
+def _inverse_iteration(d: Array, e: Array, shift: float) -> Array:
+    """Inverse iteration from just above the top eigenvalue, where no pivoting is needed."""
+    n = len(d)
+    pivots, x = np.empty(n), np.empty(n)
+    for i in range(n):
+        pivots[i] = shift - d[i] - (e[i - 1] ** 2 / pivots[i - 1] if i else 0.0)
+        # These signs are the top eigenvector's (Perron), so the start cannot miss it.
+        x[i] = x[i - 1] * math.copysign(1.0, e[i - 1]) if i else 1.0
+    for _ in range(3):
+        for i in range(1, n):
+            x[i] += e[i - 1] / pivots[i - 1] * x[i - 1]
+        x[-1] /= pivots[-1]
+        for i in range(n - 2, -1, -1):
+            x[i] = (x[i] + e[i] * x[i + 1]) / pivots[i]
+    return x
+
+
+@jit()
+def _log_determinants(d: Array, e: Array, ys: Array) -> Array:
+    """log |det(1 + i T/y)| for each y, from the pivots of its LDLᵀ factorisation.
+
+    At large y each |pivot|² is near 1, so their product is kept as its excess over 1.
+    """
+    re, im, scale = np.zeros(len(ys)), np.zeros(len(ys)), 1 / ys  # of the last pivot's inverse
+    excess, logs = np.zeros(len(ys)), np.zeros(len(ys))
+    for i in range(len(d)):
+        d_i, square = d[i], e[i - 1] ** 2 if i else 0.0
+        for s in range(len(ys)):
+            coupling = square * scale[s] ** 2
+            a, b = coupling * re[s], d_i * scale[s] + coupling * im[s]  # the pivot is 1 + a + ib
+            rise = a * (2 + a) + b * b
+            re[s], im[s] = (1 + a) / (1 + rise), -b / (1 + rise)
+            excess[s] += rise * (1 + excess[s])
+        if i % 4 == 3 or i == len(d) - 1:
+            for s in range(len(ys)):
+                if excess[s] > 1e50 or i == len(d) - 1:  # four more factors might overflow
+                    logs[s] += math.log1p(excess[s]) / 2
+                    excess[s] = 0.0
+    return logs
+
+
+def energy(d: Array, e: Array, digits: int) -> float:
+    """Σ|λ| by Coulson's integral, (2/π) ∫ log |det(1 + i T/y)| dy, to about `digits` digits."""
+    square = float(d @ d + 2 * e @ e)
+    if square == 0:
+        return 0.0
+    step = math.pi**2 / (digits * math.log(10) + 2)
+    # Above `top` the integrand is tr T²/(2y²), whose sum over the remaining nodes is geometric.
+    top = spectral_bound(d, e) * 10 ** (digits / 3)
+    bottom = math.sqrt(square / len(d)) * 10.0 ** -(digits + 1)
+    ys = np.exp(np.arange(math.log(top), math.log(bottom), -step))
+    tail = square / (2 * top) / math.expm1(step)
+    return 2 / math.pi * step * float(ys @ _log_determinants(d, e, ys) + tail)

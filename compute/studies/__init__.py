@@ -1,0 +1,1 @@
+"""From options and study files to checked sweeps. The bundled studies lie here too."""

@@ -1,0 +1,153 @@
+"""The points that some settings name: every combination of their values, curve by curve."""
+
+import itertools
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
+from inspect import Parameter
+from pathlib import Path
+from typing import Any
+
+from compute.studies import values
+from ingest.functions.user import UserFunction
+from ingest.models import MODELS, Model
+from ingest.models.axes import AXES, delta_from
+from ingest.models.base import Planted
+from ingest.models.custom import Custom
+from ingest.models.nulls import Null, Observed
+from store.errors import InputError, unknown
+
+Settings = Mapping[str, Any]
+Curve = tuple[Model, ...]
+
+SWITCHES, LISTS = ("cutoff", "fixed_s"), ("sizes", "matrix", "propensities")
+OWNERS = {
+    field.name: [name for name, other in MODELS.items() if field.name in other.__dataclass_fields__]
+    for model in MODELS.values()
+    for field in fields(model)
+}
+
+
+def curves(settings: Settings, folder: Path, other_keys: Iterable[str]) -> list[Curve]:
+    given = dict(settings)
+    if (model := given.pop("model", None)) is None:
+        raise InputError(
+            f'No model is given. Add a line such as model = "ppm". Valid: {", ".join(MODELS)}.'
+        )
+    if callable(model) or ":" in str(model):
+        return _custom(UserFunction.of(model, folders=[folder]), given, other_keys)
+    if str(model) not in MODELS:
+        raise unknown("model", model, MODELS)
+    for key in given:
+        if key in ("axis", "baseline"):
+            raise InputError(
+                f"{key} is for a model of your own. {model} runs along delta, from 0. Leave it out."
+            )
+        if key not in OWNERS and key not in AXES:
+            raise unknown("study key", key, dict.fromkeys(["model", *OWNERS, *AXES, *other_keys]))
+        if model not in (owners := OWNERS.get(key, [model])):
+            raise InputError(
+                f"{key} is a parameter of {' and '.join(owners)}, not of {model}. Leave it out."
+            )
+    return _built_in(MODELS[model], given, folder)
+
+
+def _built_in(model: type[Planted], settings: Settings, folder: Path) -> list[Curve]:
+    choices: dict[str, list[Any]] = {}
+    for key in (key for key in settings if key != "k" and key not in AXES):
+        if key in SWITCHES:
+            choices[key] = [values.switch(key, settings[key])]
+        elif key in LISTS:
+            choices[key] = [values.array(key, settings[key], folder)]
+        else:
+            found = values.numbers(key, settings[key])
+            choices[key] = [
+                values.whole(key, x, 2) if key in ("n", "q") else float(x) for x in found
+            ]
+
+    result: list[Curve] = []
+    count = 0
+    for shape in _combinations(choices):
+        implied = model.implied(shape)
+        if any(axis in settings for axis in AXES):
+            implied.pop("delta", None)
+        shape = {key: value for key, value in implied.items() if key not in ("k", "delta")} | shape
+        for key in ("n", "gamma")[: 1 + (model.name == "powerlaw")]:
+            _require(shape, key)
+        for k, deltas in _lines(implied | dict(settings), model.name).items():
+            values.require_few_points(count := count + len(deltas))
+            result.append(tuple(model(k=k, delta=delta, **shape) for delta in sorted(deltas)))
+    return result
+
+
+def _combinations(choices: dict[str, list[Any]]) -> list[dict[str, Any]]:
+    values.require_few_points(math.prod(map(len, choices.values())))
+    return [dict(zip(choices, each, strict=True)) for each in itertools.product(*choices.values())]
+
+
+def _require(settings: Settings, key: str) -> Any:
+    if key not in settings:
+        raise InputError(
+            f"No value is given for {key}. A sweep needs n, k and delta, and powerlaw also gamma, "
+            "as in: ppm --n 1000 --k 5 --delta 0:8:2."
+        )
+    return settings[key]
+
+
+def _lines(settings: Settings, model: str) -> dict[float, set[float]]:
+    """The values of delta at each k."""
+    if (both := "c_in" in settings and "c_out" in settings) and "k" in settings:
+        raise InputError("c_in and c_out together fix k, their sum. Give two of the three.")
+    values.require_one_of([axis for axis in AXES if not (both and axis == "c_out")], settings)
+    axis, first = next((key for key in AXES if key in settings), "delta"), "c_out" if both else "k"
+    firsts, steps = (values.numbers(key, _require(settings, key)) for key in (first, axis))
+    values.require_few_points(len(firsts) * len(steps))
+    lines = defaultdict(set)
+    for value, step in itertools.product(firsts, steps):
+        k = value + step if both else value
+        lines[float(k)].add(delta_from(model, axis, k, step))
+    return lines
+
+
+def _custom(function: UserFunction, settings: Settings, other_keys: Iterable[str]) -> list[Curve]:
+    name, given = function.name, dict(settings)
+    if name in (*MODELS, Observed.name, Null.name):
+        raise InputError(f"{name} is the name of a built-in model. Rename your function.")
+    parameters = [*function.signature.parameters.values()][1:]
+    named = {each.name: each for each in parameters if each.kind != Parameter.VAR_KEYWORD}
+    if clashes := [key for key in named if key in (*other_keys, "model", "axis", "code", "store")]:
+        raise InputError(f"{name}'s parameter {clashes[0]} is also an option of a run. Rename it.")
+    axis, baseline = _axis_and_baseline(function, given, named)
+    # A default is spelt out, so that giving it and leaving it out name one curve.
+    defaults = {key: [p.default] for key, p in named.items() if values.is_plain(p.default)}
+    for key in (*given, *filter(None, [axis])):
+        if key not in named and len(named) == len(parameters):
+            raise unknown(f"parameter of {name},", key, [*named, *other_keys])
+    for key in (*named, *filter(None, [axis])):
+        if key not in given | defaults and (key == axis or named[key].default is Parameter.empty):
+            raise InputError(f"{name} needs a value for {key}. Give one, or a list or range.")
+
+    choices = {key: values.plain(key, value) for key, value in (defaults | given).items()}
+    deltas = sorted(map(float, values.numbers(axis, choices.pop(axis)))) if axis else [0]
+    shapes = _combinations(choices)
+    values.require_few_points(len(shapes) * len(deltas))
+    result = [tuple(Custom(function, shape, axis, x, baseline) for x in deltas) for shape in shapes]
+    result[0][-1].require_repeatable()
+    return [*result]
+
+
+def _axis_and_baseline(
+    function: UserFunction, given: dict[str, Any], named: Mapping[str, Parameter]
+) -> tuple[str | None, float | None]:
+    """From the settings, out of which they are taken, or else from the function's attributes."""
+    usual = function.stated.get("axis", "delta" if "delta" in (*named, *given) else None)
+    axis = given.pop("axis", usual)
+    baseline = function.stated.get("baseline") if axis == (usual or axis) else None
+    if "baseline" not in named:
+        baseline = given.pop("baseline", baseline)
+    if baseline is None:
+        return axis, None
+    if not axis:
+        raise InputError("A baseline is a value on an axis. Name that parameter, with --axis.")
+    return axis, float(values.number("baseline", baseline)) + 0.0

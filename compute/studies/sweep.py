@@ -1,0 +1,137 @@
+"""A sweep: points of one curve, what to measure there, and when to stop."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from compute.planning import cost
+from compute.solvers.energy import ROW_RTOL
+from compute.studies import values
+from compute.studies.points import Settings, curves
+from compute.summaries.measures import (
+    ENERGY_MEASURES,
+    MEASURES,
+    default_measure,
+    exact_nodes,
+    has_controls,
+)
+from compute.summaries.statistic import Statistic
+from ingest.models import Model
+from store.errors import InputError, UserError, unknown
+
+DEFAULT_REALIZATIONS = 100
+MAX_ROWS = 10**12
+GOALS = ("realizations", "add", "target_se")
+KEYS = ("measure", *GOALS, "seed", "keep_spectrum", "statistics")  # the rest are the model's
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """`amount` is the value of the `goal` key. The goal "stored" adds no rows."""
+
+    points: tuple[Model, ...]
+    measure: str
+    goal: str
+    amount: float
+    seed: int | None
+    keep_spectrum: bool = False
+    statistics: tuple[Statistic, ...] = ()
+
+    @property
+    def curve(self) -> str:
+        return self.points[0].curve
+
+    @property
+    def baselines(self) -> list[Model]:
+        """The point that differences are measured from, if this sweep gives any."""
+        needed = self.measure in ENERGY_MEASURES or (self.statistics and self.goal != "stored")
+        if not needed or (baseline := self.points[0].baseline) is None:
+            return []
+        return [next((point for point in self.points if point == baseline), baseline)]
+
+
+def sweeps(settings: Settings, folder: Path) -> list[Sweep]:
+    """A sweep for each curve that the settings name. Files that they name are in `folder`."""
+    seed = values.whole("seed", settings["seed"], 0) if "seed" in settings else None
+    keep = values.switch("keep_spectrum", settings.get("keep_spectrum", False))
+    goal, statistics = _goal(settings), statistics_of(settings.get("statistics", ()), folder)
+    found = []
+    for points in curves({key: settings[key] for key in settings if key not in KEYS}, folder, KEYS):
+        measure = str(settings.get("measure") or default_measure(points[0]))
+        if keep and "measure" not in settings and measure not in ENERGY_MEASURES:
+            measure = "energy"
+        timed = tuple(statistic.timed(points[0]) for statistic in statistics)
+        found.append(_checked(Sweep(points, measure, *goal, seed, keep, timed)))
+    return found
+
+
+def statistics_of(given: Any, folder: Path) -> list[Statistic]:
+    """From a function or its name, a list of them, or a mapping from names to them."""
+    if isinstance(given, Mapping):
+        return [Statistic.of(function, name, folder) for name, function in given.items()]
+    listed = given if isinstance(given, list | tuple) else [given]
+    return [Statistic.of(function, None, folder) for function in listed]
+
+
+def _goal(settings: Settings) -> tuple[str, float]:
+    values.require_one_of(GOALS, settings)
+    if "target_se" in settings:
+        target = values.number("target_se", settings["target_se"])
+        if target <= 0:
+            raise InputError(f"target_se = {target} cannot be reached. Use a number above 0.")
+        return "target_se", float(target)
+    goal = "add" if "add" in settings else "realizations"
+    return goal, values.whole(goal, settings.get(goal, DEFAULT_REALIZATIONS), 1, MAX_ROWS)
+
+
+def _checked(sweep: Sweep) -> Sweep:
+    point, measure = sweep.points[0], sweep.measure
+    if measure not in MEASURES:
+        raise unknown("measure", measure, MEASURES)
+    if measure == "precise" and not has_controls(point):
+        raise InputError(
+            f"precise needs independent edges with known probabilities, which {point.name} lacks. "
+            "Use energy."
+        )
+    if sweep.keep_spectrum and measure not in ENERGY_MEASURES:
+        raise InputError(f"{measure} finds no spectrum to keep. Use energy or precise.")
+    try:
+        _ = [baseline.n for baseline in sweep.baselines if baseline not in sweep.points]
+    except UserError as error:
+        raise InputError(
+            "Differences are taken from the baseline, and the model fails there. Give another with "
+            f"--baseline, or use --measure extremes and no statistics.\n{error}"
+        ) from None
+    except InputError as error:
+        raise InputError(
+            f"ΔE needs a baseline at delta = 0, so change k or use --measure extremes. {error}"
+        ) from None
+    if sweep.goal == "target_se":
+        _require_reachable(sweep)
+    return sweep
+
+
+def _require_reachable(sweep: Sweep) -> None:
+    point, measure = sweep.points[0], sweep.measure
+    if measure not in ENERGY_MEASURES:
+        raise InputError(
+            f"target_se is for ΔE, which {measure} does not measure. Give realizations."
+        )
+    if not sweep.baselines:
+        raise InputError(
+            "target_se is for ΔE, which needs a baseline. Give --baseline, or --realizations."
+        )
+    least, cause = (
+        cost.noise(point, measure) / math.sqrt(MAX_ROWS),
+        f"{MAX_ROWS:.0e} graphs a point",
+    )
+    if measure == "energy" and point.n > exact_nodes(point) and not sweep.keep_spectrum:
+        least = 2 * ROW_RTOL * point.n * math.sqrt(point.mean_strength)
+        cause = f"the estimated energies of graphs above n = {exact_nodes(point)}"
+    if sweep.amount < least:
+        raise InputError(
+            f"target_se = {sweep.amount:g} cannot be reached with {cause}. "
+            f"Use more than {least:.2g}."
+        )

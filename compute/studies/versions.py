@@ -1,0 +1,100 @@
+"""Set a user's functions beside the versions of them that a store already has rows from."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import cache
+
+import pyarrow as pa
+
+from compute.studies.sweep import Sweep
+from compute.summaries.statistic import Statistic
+from ingest.functions.claims import CLAIMABLE, Row, claims, samples
+from ingest.models import Model
+from ingest.models.custom import Custom
+from store import Store
+from store.errors import UserError
+from store.holdings import Key
+from store.ledger import Ledger
+from store.schema import BASELINES
+
+
+def resumed(sweeps: list[Sweep], store: Store, say: Callable[[str], None]) -> list[Sweep]:
+    """The sweeps, moved onto whatever earlier rows their functions can claim."""
+
+    @cache
+    def versions(table: str, model: str) -> dict[Key, list[str]]:
+        """The codes that are stored, by the rest of their key."""
+        found = defaultdict(list)
+        for key in Ledger(store, table).partitions(model):
+            if table == "statistics":
+                found[key[:2]].append(key[2])
+            else:
+                stem, code = _split(key[0])
+                found[(stem,)].append(code)
+        return found
+
+    result, apart = [], {}
+    for sweep in sweeps:
+        if isinstance(point := sweep.points[0], Custom):
+            stored = versions("realizations", point.name).get(_split(point.curve)[:1], [])
+            earlier = (point.known_as(point.name, code) for code in _claimable(point, stored))
+            if claimed := next((each for each in earlier if claims(each, store)), None):
+                sweep = replace(sweep, points=tuple(claimed.at(p.delta) for p in sweep.points))
+            elif stored and point.function.code not in stored:
+                apart[point.name] = point.function.code
+        statistics = (
+            _resumed(each, sweep.points[0], versions("statistics", sweep.curve), store)
+            for each in sweep.statistics
+        )
+        result.append(replace(sweep, statistics=tuple(statistics)))
+    for name, code in apart.items():
+        say(
+            f"The store has rows from another version of {name}. "
+            f"This version's stay apart, on curves with code {code}."
+        )
+    return result
+
+
+def _split(curve: str) -> tuple[str, str]:
+    stem, _, code = curve.rpartition(" code=")
+    return stem, code.strip('"')
+
+
+def _claimable(owner: Custom | Statistic, stored: list[str]) -> list[str]:
+    return [] if owner.function.code in stored else [*filter(CLAIMABLE.fullmatch, stored)]
+
+
+def _resumed(
+    statistic: Statistic, point: Model, versions: dict[Key, list[str]], store: Store
+) -> Statistic:
+    key = point.curve, statistic.function.name
+
+    def agrees(row: Row) -> bool:
+        try:
+            graph = point.at(row["delta"]).realize(row["measure"], row["seed"], row["realization"])
+            found, stored = statistic.row(graph)["value"], row["value"]
+        except UserError:
+            return False
+        if None in (found, stored):
+            return bool(found == stored)
+        return math.isclose(found, stored, rel_tol=1e-9, abs_tol=1e-9)
+
+    for code in _claimable(statistic, versions.get(key, [])):
+        if all(map(agrees, samples(store, "statistics", (*key, code), ("value",), "value"))):
+            return replace(statistic, function=replace(statistic.function, code=code))
+    return statistic
+
+
+def stated_baselines(sweeps: list[Sweep]) -> pa.Table:
+    """A curve's latest record holds, so a baseline can be stated or changed with no new rows."""
+    now = datetime.now(UTC).replace(tzinfo=None)
+    points = (sweep.points[0] for sweep in sweeps)
+    rows = [
+        {"curve": point.curve, "baseline": point.stated, "stated": now}
+        for point in points
+        if isinstance(point, Custom) and point.stated is not None
+    ]
+    return pa.Table.from_pylist(rows, BASELINES)

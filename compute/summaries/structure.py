@@ -1,0 +1,58 @@
+"""Two checks on a real network that say what kind of structure it has. Both ignore weights."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from compute.solvers.kernels.band import Array
+from compute.solvers.kernels.reduction import tridiagonalize
+from compute.solvers.kernels.tridiagonal import count_below
+from compute.solvers.krylov import TOLERANCE, Krylov
+from compute.solvers.sparse import bethe_hessian
+from ingest.graph import Graph
+from ingest.jit import jit
+
+STEPS = 300
+ROUNDING = 1e-9  # H has exact zero eigenvalues in some regular graphs
+
+
+def clustering(graph: Graph) -> float | None:
+    """The share of paths of two edges that a third edge closes."""
+    degrees = np.diff(graph.adjacency.indptr).astype(float)
+    if not (paths := degrees @ (degrees - 1) / 2):
+        return None
+    return 3 * _triangles(graph.adjacency.indptr, graph.adjacency.indices) / float(paths)
+
+
+@jit()
+def _triangles(indptr: Array, indices: Array) -> int:
+    """Each edge points to its end of higher degree, so that no hub's list is walked often."""
+    n = len(indptr) - 1
+    rank = (indptr[1:] - indptr[:-1]).astype(np.int64) * n + np.arange(n)
+    starts, above = np.zeros(n + 1, np.int64), np.empty(len(indices) // 2 + 1, np.int32)
+    for i in range(n):
+        starts[i + 1] = starts[i]
+        for j in indices[indptr[i] : indptr[i + 1]]:
+            above[starts[i + 1]] = j
+            starts[i + 1] += rank[j] > rank[i]
+    count, marked_by = 0, np.full(n, -1, np.int32)
+    for i in range(n):
+        for at in range(starts[i], starts[i + 1]):
+            marked_by[above[at]] = i
+        for j in above[starts[i] : starts[i + 1]]:
+            for at in range(starts[j], starts[j + 1]):
+                count += marked_by[above[at]] == i
+    return count
+
+
+def bethe_hessian_groups(graph: Graph, dense: bool) -> int | None:
+    """The number of H's negative eigenvalues, or unless `dense` a lower bound on it."""
+    a = graph.adjacency
+    pattern = Graph(csr_array((np.ones(a.nnz), a.indices, a.indptr), shape=a.shape))
+    if (hessian := bethe_hessian(pattern)) is None:
+        return None
+    matrix, level = hessian
+    start = np.random.default_rng(0).standard_normal(graph.n)
+    if not dense:
+        return Krylov(matrix, "float64", TOLERANCE).count_above(level, start, STEPS)
+    reduced = tridiagonalize(matrix.indptr, matrix.indices, matrix.data, start, "float64")
+    return graph.n - int(count_below(reduced.d, reduced.e, np.array([level + ROUNDING]))[0])

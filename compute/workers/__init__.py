@@ -1,1 +1,0 @@
-"""Where tasks run: local processes or a Dask cluster, behind one interface."""

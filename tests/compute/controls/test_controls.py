@@ -1,0 +1,133 @@
+"""The controls and the slope against exact values."""
+
+import itertools
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from benchmarks import bias, six_nodes
+from compute.controls.degree import DegreeControls
+from compute.controls.resolvent import Rule, resolvents
+from compute.planning.accuracy import FINE_RULE, choose_accuracy
+from compute.studies.loading import load
+from ingest import Graph
+from ingest.models.ppm import PlantedPartition
+from ingest.rows import point_on
+
+POINTS = [PlantedPartition(6, k, delta) for k, delta in ((2, 0), (2, 3), (1.5, -2), (1.5, 3))]
+
+
+def found_on(point, graph, rule):
+    return resolvents(point, graph.adjacency, graph.n, rule, "float64")
+
+
+@pytest.mark.parametrize("point", POINTS, ids=str)
+def test_every_control_has_mean_zero_on_six_nodes(point):
+    degrees, rule, rows = DegreeControls(point), Rule(4, 1.4, 0.8), []
+    for graph in six_nodes.graphs():
+        found = found_on(point, graph, rule)
+        rows.append([*degrees.centred(graph).values(), *found.toggle, *found.signed, *found.cavity])
+    odds = six_nodes.probabilities(point)
+    assert odds.sum() == pytest.approx(1)
+    spread = np.sqrt(odds @ np.square(rows))
+    assert (spread > 0).all()
+    assert np.abs(odds @ rows / spread).max() < 1e-9
+
+
+@pytest.mark.parametrize("point", POINTS[:3], ids=str)
+def test_the_slope_is_exact_on_six_nodes(point):
+    slopes = [found_on(point, graph, FINE_RULE).slope for graph in six_nodes.graphs()]
+    assert six_nodes.probabilities(point) @ slopes == pytest.approx(
+        six_nodes.slope(point), abs=1e-6
+    )
+
+
+def test_the_enumeration_matches_the_reference(reference):
+    for n, k, delta, energy, slope in reference("ppm-exact.csv").iter_rows():
+        point = PlantedPartition(n, k, delta)
+        assert six_nodes.mean_energy(point) == pytest.approx(energy, abs=1e-8)
+        assert six_nodes.slope(point) == pytest.approx(slope, abs=1e-7)
+
+
+def test_one_graph_against_toggling_each_pair():
+    point, rule = PlantedPartition(18, 4, 3), Rule(40, 2, 1)
+    graph, signs = point.realize("precise", 0, 0), np.repeat([1, -1], 9)
+    y = 2 * rule.heights_and_weights[0][20]
+    slope, toggle, signed, cavity = np.zeros(4)
+    for i, j in itertools.combinations(range(18), 2):
+        without, with_edge = graph.adjacency.toarray(), graph.adjacency.toarray()
+        inside = signs[i] == signs[j]
+        centred = without[i, j] - (point.p_aa if inside else point.p_ab)
+        without[[i, j], [j, i]], with_edge[[i, j], [j, i]] = 0, 1
+        after, before = np.linalg.eigvalsh([with_edge, without])
+        slope += (np.abs(after).sum() - np.abs(before).sum()) * (1 / 32 if inside else -1 / 36)
+        d = np.log(np.hypot(after, y) / np.hypot(before, y)).sum()
+        u = np.linalg.solve(1j * y * np.eye(18) - without, signs)
+        toggle += centred * d
+        signed += centred * d * signs[i] * signs[j]
+        cavity += centred * (u[i] * u[j]).real
+
+    found = found_on(point, graph, rule)
+    assert found.slope == pytest.approx(slope, abs=1e-6)
+    assert [found.toggle[20], found.signed[20], found.cavity[20]] == pytest.approx(
+        [toggle, signed, cavity], abs=1e-9
+    )
+
+
+@pytest.mark.parametrize(("k", "delta"), [(5, -10), (5, -7.5), (5, 0), (5, 10), (20, 30)])
+def test_bias_is_within_the_bound_that_the_error_bars_count(k, delta):
+    found = bias.paired(PlantedPartition(120, k, delta), graphs=60, sought_error=1)
+    assert abs(found["level"].mean) < found["level"].bound
+    assert abs(found["slope"].mean) < found["slope"].bound + 3 * found["slope"].se
+
+
+@pytest.mark.parametrize(
+    "curve",
+    ["dcsbm n=120 k=5 gamma=2.2", "dcsbm n=120 k=10 gamma=2.2 cutoff=0", "sbm n=120 k=6 q=4"],
+)
+def test_the_slopes_bound_holds_for_other_block_models(curve):
+    slope = bias.paired(point_on(curve, 6), graphs=40, sought_error=1)["slope"]
+    assert abs(slope.mean) < slope.bound + 3 * slope.se
+
+
+def test_a_tight_target_gets_float64_and_the_fine_rule():
+    point = PlantedPartition(1000, 50, 8)
+    loose, tight = choose_accuracy(point, 0.01), choose_accuracy(point, 1e-4)
+    assert (loose.precision, tight.precision, tight.rule) == ("float32", "float64", FINE_RULE)
+
+
+@pytest.mark.parametrize(
+    ("model", "settings"),
+    [
+        ("sbm", {"sizes": "2,3", "k": 1.5, "delta": 1}),
+        ("sbm", {"sizes": "2,3", "matrix": "1,2;2,3", "delta": 0.7}),
+        ("dcsbm", {"propensities": [1, 2, 3, 1, 1], "k": 1, "delta": 0.5}),
+        ("dcsbm", {"propensities": [9, 1, 1, 3, 1], "k": 1.4, "delta": -2}),
+        ("sbm", {"n": 6, "q": 3, "k": 2, "delta": 1}),
+    ],
+    ids=["sizes", "matrix", "propensities", "capped", "three groups"],
+)
+def test_any_block_model_is_exact_by_enumeration(model, settings):
+    (point,) = load(model, settings)[0].points
+    pairs = np.array([*itertools.combinations(range(point.n), 2)], np.int32)
+    present = (np.arange(2 ** len(pairs))[:, None] >> np.arange(len(pairs)) & 1).astype(bool)
+
+    def odds(point):
+        run = np.repeat(np.arange(len(point.runs.p)), np.diff(point.runs.starts))
+        p = point.runs.p[run[pairs[:, 0]], run[pairs[:, 1]]]
+        return np.where(present, p, 1 - p).prod(axis=1)
+
+    # The slope takes many nodes in y, which only the five-node graphs are few enough for.
+    degrees, rule, rows = DegreeControls(point), FINE_RULE if point.n == 5 else Rule(1, 3, 1), []
+    for edges in present:
+        graph = Graph.from_edges(point.n, pairs[edges], point.labels)
+        found, middle = found_on(point, graph, rule), rule.nodes // 2
+        energy = np.abs(np.linalg.eigvalsh(graph.adjacency.toarray())).sum()
+        controls = [each[middle] for each in (found.toggle, found.signed, found.cavity)]
+        rows.append([energy, found.slope, *controls, *degrees.centred(graph).values()])
+    _, slope, *means = odds(point) @ rows
+    assert np.abs(means).max() < 1e-10
+    if rule == FINE_RULE:
+        above, below = (odds(replace(point, delta=point.delta + step)) for step in (1e-5, -1e-5))
+        assert slope == pytest.approx(((above - below) @ rows)[0] / 2e-5, abs=2e-6)

@@ -1,0 +1,150 @@
+"""The sparse path against float64 LAPACK."""
+
+import networkx as nx
+import numpy as np
+import pytest
+
+import compute
+import ingest
+import queries
+from compute.planning.accuracy import choose_accuracy
+from compute.solvers import krylov
+from compute.solvers.sparse import bethe_hessian_vector, extremes
+from compute.summaries.measures import Measurer
+from ingest.convert import as_graph
+from ingest.models import MODELS
+
+PPM, REGULAR, POWERLAW = (MODELS[name] for name in ("ppm", "regular", "powerlaw"))
+BLOB = nx.gnp_random_graph(100, 0.08, seed=1)
+AWKWARD = {
+    "tiny": nx.path_graph(2),
+    "edgeless": nx.empty_graph(200),
+    "one edge": nx.disjoint_union(nx.empty_graph(200), nx.path_graph(2)),
+    "matching": nx.disjoint_union_all([nx.path_graph(2)] * 100),
+    "complete": nx.complete_graph(200),
+    "star": nx.star_graph(300),
+    "cycle": nx.cycle_graph(300),
+    "path": nx.path_graph(301),
+    "complete bipartite": nx.complete_bipartite_graph(70, 131),
+    "twins": nx.disjoint_union(BLOB, BLOB),
+    "triplets": nx.disjoint_union_all([BLOB] * 3),
+    "twin cliques": nx.disjoint_union_all([nx.complete_graph(90)] * 2),
+    "barbell": nx.barbell_graph(60, 30),
+    "hypercube": nx.hypercube_graph(8),
+    "grid": nx.grid_2d_graph(15, 15),
+    "tree": nx.balanced_tree(3, 5),
+}
+
+
+def assert_matches_lapack(graph):
+    found, matrix, s = extremes(graph), graph.adjacency.toarray(), graph.strengths
+    assert found.values == pytest.approx(np.linalg.eigvalsh(matrix)[[-1, -2, 0]], abs=1e-4)
+    if not s.any():
+        assert found.mode is None
+        return
+    values, vectors = np.linalg.eigh(matrix - np.outer(s, s) / s.sum())
+    assert found.mode.value == pytest.approx(values[-1], abs=1e-4)
+    if values[-1] - values[-2] > 1e-5:
+        assert found.mode.doubt < 1e-3
+        assert abs(found.mode.vector @ vectors[:, -1]) == pytest.approx(1, abs=2e-5)
+    elif values[-1] - values[-2] < 1e-12:
+        assert found.mode.doubt > 1e-3
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_awkward_graphs(name):
+    assert_matches_lapack(as_graph(AWKWARD[name]))
+
+
+@pytest.mark.parametrize(
+    "point",
+    [
+        *(PPM(300, k, x * k) for k in (0.05, 0.9, 5, 70) for x in (-2, 0, 1, 2)),
+        PPM(300, 290, 0),
+        *(
+            REGULAR(300, k, delta)
+            for k, delta in ((1, 2), (2, 0), (3, 6), (3, -6), (40, 80), (40, 8))
+        ),
+        *(POWERLAW(300, 64, delta, 2.2, cutoff) for delta in (-128, 4, 128) for cutoff in (0, 1)),
+        POWERLAW(300, 1, 2, 3.5),
+    ],
+    ids=lambda point: f"{point.curve} delta={point.delta:g}",
+)
+def test_every_model_from_end_to_end(point):
+    for realization in range(4):
+        assert_matches_lapack(point.realize("extremes", 0, realization))
+
+
+@pytest.mark.parametrize("kept_steps", [0, 30])
+def test_the_vector_is_the_same_with_little_history(monkeypatch, kept_steps):
+    graph = PPM(400, 8, 3).realize("extremes", 0, 0)
+    whole = extremes(graph).mode.vector
+    monkeypatch.setattr(krylov, "HISTORY_BYTES", kept_steps * 400 * 8)
+    monkeypatch.setattr(krylov, "FEWEST_KEPT_STEPS", 1)
+    assert extremes(graph).mode.vector == pytest.approx(whole, abs=1e-5)
+
+
+def test_running_out_of_steps_is_an_error(monkeypatch):
+    monkeypatch.setattr(krylov, "MAX_STEPS", 20)
+    with pytest.raises(np.linalg.LinAlgError, match="did not converge"):
+        extremes(as_graph(AWKWARD["path"]))
+
+
+@pytest.mark.parametrize(
+    "point", [PPM(20, 4, 4), PPM(400, 5, 7), POWERLAW(300, 8, 8, 2.5)], ids=str
+)
+def test_the_bethe_hessian(point):
+    graph = point.realize("detection", 0, 0)
+    s = graph.strengths
+    r = np.sqrt(s @ s / s.sum() - 1)
+    first, second = np.linalg.eigh(np.diag(r * r - 1 + s) - r * graph.adjacency.toarray())[1].T[:2]
+    expected, found = second - first * second.sum() / first.sum(), bethe_hessian_vector(graph)
+    assert min(np.linalg.norm(found - sign * expected) for sign in (1, -1)) < 5e-3
+
+
+@pytest.mark.parametrize("point", [REGULAR(200, 4, 8), PPM(200, 20, 40)], ids=str)
+def test_separate_groups_are_found_perfectly(point):
+    row = Measurer(point, choose_accuracy(point, 1)).detection(point.realize("detection", 0, 0), "")
+    assert row["modularity_overlap"] == row["bethe_hessian_overlap"] == 1
+
+
+def test_overlaps_of_large_sparse_graphs_match_independent_values():
+    point = PPM(100_000, 5, 5.5)
+    row = Measurer(point, choose_accuracy(point, 1)).detection(point.realize("detection", 0, 0), "")
+    assert row["bethe_hessian_overlap"] == pytest.approx(0.54, abs=0.03)
+    assert row["modularity_overlap"] < 0.2
+
+
+@pytest.mark.parametrize(
+    ("model", "settings"),
+    [
+        ("regular", {"k": 8, "c_out": [0, 2]}),
+        ("powerlaw", {"c_in": 7, "c_out": 1, "gamma": 2.2, "fixed_s": True, "cutoff": False}),
+    ],
+)
+@pytest.mark.parametrize("measure", ["extremes", "energy"])
+def test_stored_rows_replay(tmp_path, model, settings, measure):
+    settings = settings | {"n": 200, "measure": measure, "realizations": 3, "quiet": True}
+    result = compute.run_study(model, store=tmp_path, **settings)
+    assert (
+        (0.0 in result["delta"])
+        == result["delta_energy"].is_not_null().all()
+        == (measure == "energy")
+    )
+    for row in queries.sql("from realizations", tmp_path).to_dicts():
+        values = np.linalg.eigvalsh(ingest.replay(row).adjacency.toarray())
+        assert row["lambda_2"] == pytest.approx(values[-2], abs=1e-4)
+        assert row["energy"] == (pytest.approx(abs(values).sum()) if measure == "energy" else None)
+        assert row["gamma"] == settings.get("gamma")
+
+
+def test_a_kept_graphs_nodes(computed):
+    row = queries.sql("from realizations where k = 20 and delta = 8 and realization = 0", computed)
+    graph = ingest.replay(row.row(0, named=True))
+    nodes = queries.sql("from nodes where k = 20 and delta = 8 order by node", computed)
+    assert nodes["ds"].to_list() == graph.ds.tolist()
+    assert (nodes["name"][7], nodes["label"][-1]) == ("7", "1")
+    assert abs(nodes["entry"].to_numpy() @ extremes(graph).mode.vector) == pytest.approx(1)
+    assert abs(2 * (nodes["found"] == graph.labels).mean() - 1) == pytest.approx(
+        row["modularity_overlap"][0]
+    )
