@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from compute.execution.machine import ONE_THREAD
+from compute.machine import ONE_THREAD
 
 
 def adjacencies(n: int, k: float, delta: float, seed: int) -> Iterator[NDArray[np.float64]]:

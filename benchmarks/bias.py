@@ -7,7 +7,6 @@ A sharper test follows: along a whole curve, the slope's integral must meet the 
 """
 
 import tempfile
-from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
@@ -17,15 +16,16 @@ import typer
 
 import compute
 import queries
+from benchmarks.reference import resolvents
 from benchmarks.regression import intercept
-from compute.controls.resolvent import Rule, resolvents
-from compute.execution.machine import ONE_THREAD
+from compute.controls.resolvent import Rule
+from compute.machine import ONE_THREAD
 from compute.planning.accuracy import choose_accuracy
-from compute.summaries.measures import Measurer
+from compute.summaries.measures import PRECISE
 from ingest.models.blocks import BlockModel
 from ingest.models.ppm import PlantedPartition
 
-REFERENCE_RULE = Rule(nodes=48, scale=1.0, tail=1.0)
+REFERENCE_RULE = Rule(order=48, scale=1.0, tail=1.0)
 CURVES = ((100, 2), (200, 5), (200, 20), (600, 5), (600, 50))
 POSITIONS = (-1, -0.8, -0.4, 0, 0.4, 0.8, 0.98, 1)  # delta/2k: from k_aa = 0 to k_ab = 0
 
@@ -42,14 +42,13 @@ class Bias(NamedTuple):
 
 def paired(point: BlockModel, graphs: int, sought_error: float) -> dict[str, Bias]:
     accuracy = choose_accuracy(point, sought_error)
-    fast = Measurer(point, accuracy)
-    exact = Measurer(point, replace(accuracy, precision="float64"))
     rows, doubles = [], []
     for realization in range(graphs):
         graph = point.realize("precise", 0, realization)
-        rows.append(row := fast.precise(graph, accuracy.precision))
-        double = row if accuracy.precision == "float64" else exact.precise(graph, "float64")
-        best = resolvents(point, graph.adjacency, row["lambda_1"], REFERENCE_RULE, "float64")
+        rows.append(row := PRECISE.of(graph, point, accuracy))
+        exact = accuracy.in_float64
+        double = row if accuracy == exact else PRECISE.of(graph, point, exact)
+        best = resolvents(point, graph, REFERENCE_RULE)
         doubles.append(double | {"energy_slope": best.slope})
 
     found = {}

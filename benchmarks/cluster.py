@@ -12,7 +12,7 @@ import distributed
 import typer
 
 from benchmarks import command
-from compute.execution import machine
+from compute import machine
 
 
 @dataclass(frozen=True)

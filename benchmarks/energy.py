@@ -14,7 +14,7 @@ from scipy import sparse
 import compute
 import ingest
 from benchmarks import timing
-from compute.execution import machine
+from compute import machine
 from ingest.models.ppm import PlantedPartition
 
 MILLION = """

@@ -14,7 +14,6 @@ from dataclasses import dataclass
 import duckdb
 import numpy as np
 import polars as pl
-import pyarrow as pa
 import typer
 from numpy.typing import NDArray
 
@@ -25,13 +24,15 @@ from compute.planning.accuracy import choose_accuracy
 from compute.planning.planner import ESTIMATES
 from compute.planning.target import PILOT_ROWS, rows_for_target
 from compute.studies.sweep import Sweep
-from compute.summaries.measures import ENERGY_MEASURES, MEASURES, Measurer
+from compute.summaries.measures import MEASURES
 from ingest.models.ppm import PlantedPartition
 from store import Store
-from store.commit import create
-from store.schema import REALIZATIONS
+from store.files import as_table
+from store.schema import REAL
+from store.tables import create
 
 USED = ("edges", "energy", "energy_bias", "energy_slope", "slope_bias", "control_set", "controls")
+SLOPE = {"energy_slope": REAL, "slope_bias": REAL}
 
 # n, k and the step in delta
 CURVES = [
@@ -47,17 +48,17 @@ class Population:
     points: tuple[PlantedPartition, ...]
     measure: str
     rows: list[pl.DataFrame]
-    odds: list[NDArray[np.float64] | None]
+    probabilities: list[NDArray[np.float64] | None]
     truth: dict[float, float]
 
     def draw(self, counts: NDArray[np.int64], rng: np.random.Generator) -> pl.DataFrame:
         """counts[repeat, point] rows for each repeat, which gets a curve of its own."""
         parts = []
-        for point, rows, odds, count in zip(
-            self.points, self.rows, self.odds, counts.T, strict=True
+        for point, rows, probabilities, count in zip(
+            self.points, self.rows, self.probabilities, counts.T, strict=True
         ):
             curves = pl.Series(np.repeat(np.arange(len(count)), count)).cast(str)
-            drawn = rows[rng.choice(len(rows), count.sum(), p=odds)]
+            drawn = rows[rng.choice(len(rows), count.sum(), p=probabilities)]
             parts.append(_at(point, drawn).with_columns(curve=curves))
         return pl.concat(parts)
 
@@ -66,10 +67,11 @@ def enumerated(measure: str, k: float = 2, step: float = 1) -> Population:
     points = tuple(PlantedPartition(6, k, step * at) for at in range(4))
     rows = []
     for point in points:
-        measurer = Measurer(point, choose_accuracy(point, sought_error=1))
-        measured = [MEASURES[measure](measurer, graph, "float64") for graph in six_nodes.graphs()]
-        schema = pa.schema([REALIZATIONS.field(name) for name in USED])
-        rows.append(pl.DataFrame(pa.Table.from_pylist(measured, schema)))
+        accuracy = choose_accuracy(point, sought_error=1)
+        measured = [MEASURES[measure].of(graph, point, accuracy, 1) for graph in six_nodes.graphs()]
+        rows.append(
+            pl.DataFrame(as_table(measured, MEASURES[measure].columns | SLOPE)).select(USED)
+        )
     base = six_nodes.mean_energy(points[0])
     truth = {point.delta: six_nodes.mean_energy(point) - base for point in points}
     return Population(points, measure, rows, [*map(six_nodes.probabilities, points)], truth)
@@ -147,7 +149,7 @@ def with_fixed_rows(population: Population, rows: int, repeats: int) -> pl.DataF
 
 def with_target(population: Population, target: float, repeats: int) -> pl.DataFrame:
     """Grow every repeat by the rule behind --target-se, until each has stopped."""
-    sweep = Sweep(population.points, population.measure, "target_se", target, None)
+    sweep = Sweep(population.points, MEASURES[population.measure], "target_se", target, None)
     deltas = [point.delta for point in population.points]
     rng = np.random.default_rng(0)
     counts = np.full((repeats, len(deltas)), PILOT_ROWS)
@@ -189,10 +191,10 @@ def report(population: Population, repeats: int) -> None:
 
 def main(repeats: int = 1000, pool: int = 10_000, store: str = "results/error-bars") -> None:
     """The pools are kept in --store, so a second run only redoes the statistics."""
-    for measure in ENERGY_MEASURES:
+    for measure in ("energy", "precise"):
         for k, step in ((0.25, 0.125), (2, 1), (4, -1)):
             report(enumerated(measure, k, step), repeats)
-    for measure in ENERGY_MEASURES:
+    for measure in ("energy", "precise"):
         for n, k, step in CURVES:
             deltas = [round(step * at, 9) + 0.0 for at in range(4)]
             report(pooled(n, k, deltas, measure, pool, f"{store}/{measure}"), repeats)

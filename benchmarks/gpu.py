@@ -27,6 +27,8 @@ from compute.execution.tasks import Task
 from compute.planning.accuracy import choose_accuracy
 from compute.solvers.device import algebra, batch
 from compute.solvers.device.backend import LIBRARIES, Backend, installed, load
+from compute.summaries.base import Subject
+from compute.summaries.measures import MEASURES
 from ingest.models.ppm import PlantedPartition
 
 DEGREES = (5, 50)
@@ -36,7 +38,7 @@ CPU_DEVICE_BYTES = 2**31
 
 def task_of(n: int, k: int, measure: str, graphs: int) -> Task:
     point = PlantedPartition(n, k, round(2 * k**0.5))
-    return Task(point, measure, 0, range(graphs), choose_accuracy(point, 1))
+    return Task(point, MEASURES[measure], 0, range(graphs), choose_accuracy(point, 1))
 
 
 def seconds_a_call(call: Callable[[], Any], seconds: float) -> float:
@@ -79,20 +81,25 @@ def time_stages(backend: Backend, task: Task, seconds: float) -> None:
         return call()
 
     def sample() -> list[Any]:
-        return [point.realize(task.measure, 0, each) for each in task.realizations]
+        return [task.graph(each) for each in task.realizations]
 
     graphs = sample()
     packed = batch.pack(point, graphs, size)
-    solutions = batch.solve(backend, task, packed, "float32")
-    sound = [pair for pair in zip(graphs, solutions, strict=True) if pair[1].mode.doubt < 1e-3]
+    solutions = batch.solve(backend, point, packed, "float32", None)
+    sound = [
+        pair for pair in zip(graphs, solutions, strict=True) if pair[1].modularity.is_determined
+    ]
     show("host: sample and pack", lambda: batch.pack(point, sample(), size))
-    show("host: make rows", lambda: [batch.row_of(task, *pair) for pair in sound])
+    show(
+        "host: make rows",
+        lambda: [task.measure.row(Subject(g, x.checked(g, point), point, 1)) for g, x in sound],
+    )
     with backend.exact():
         edges, y = algebra.Edges(*map(backend.put, packed)), backend.put(np.ones(()))
         a = on_device("device: dense matrices", algebra.adjacency, 3, "float32", point.n, edges)
         system = on_device("device: eigensystem", algebra.eigensystem, 1, a)
         on_device("device: modularity", algebra.modularity, 2, "float32", a, system)
-        given = "float32", edges, system, algebra.odds(backend, point.runs), y
+        given = "float32", edges, system, algebra.probabilities(backend, point.runs), y
         on_device("device: one resolvent node", algebra.pair_sums, 2, *given)
         on_device("candidate: Cholesky alone", solvers.cholesky, 1, a)
         exact = np.abs(np.linalg.eigvalsh(graphs[0].adjacency.toarray())).sum()

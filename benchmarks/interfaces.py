@@ -53,6 +53,14 @@ pandas.read_parquet(sys.argv[1]).groupby(["curve", "delta"]).energy.agg(["mean",
 """
 
 
+def _tables(store: Path) -> str:
+    patterns = {"realizations": "*/*", "baselines": "*"}
+    return "".join(
+        f"create macro stored_{table}() as table from '{store}/{table}/{pattern}.parquet';"
+        for table, pattern in patterns.items()
+    )
+
+
 def command(name: str, ours: list[object], peer: str, theirs: list[object]) -> None:
     seconds = [timing.python(*each).seconds for each in (["-m", *ours], ["-c", *theirs])]
     timing.show(f"command: {name}", seconds[0], peer, seconds[1])
@@ -132,7 +140,7 @@ def tables(top: Path) -> None:
 def quickstart(top: Path) -> None:
     compute.run_study(store=(store := top / "quickstart"), quiet=True)
     (script := top / "views.sql").write_text(
-        f"set variable store = '{store}';" + catalog.script(["delta_energy"])
+        f"set variable store = '{store}';" + _tables(store) + catalog.script(["delta_energy"])
     )
     both = ["-m", "queries", "from delta_energy", "--store", store], ["-c", BARE, script]
     ours, theirs = (min(timing.python(*each).seconds for _ in range(5)) for each in both)

@@ -20,13 +20,13 @@ def samplers(n: int) -> None:
     """igraph's nearest to dcsbm is Chung and Lu's model, which has the degrees but no groups."""
     rng, sbm = np.random.default_rng(0), point_on(f"sbm n={n} k=10 q=4", 8)
     dcsbm = point_on(f"dcsbm n={n} k=10 q=4 gamma=2.5", 8)
-    odds, sizes, degrees = (
-        sbm.odds[0].tolist(),
+    probabilities, sizes, degrees = (
+        sbm.probabilities[0].tolist(),
         sbm.group_sizes.tolist(),
         (10 * dcsbm.theta).tolist(),
     )
     for point, name, peer in (
-        (sbm, "igraph SBM", lambda: igraph.Graph.SBM(odds, sizes)),
+        (sbm, "igraph SBM", lambda: igraph.Graph.SBM(probabilities, sizes)),
         (dcsbm, "igraph Chung_Lu", lambda: igraph.Graph.Chung_Lu(degrees, loops=False)),
     ):
         point.sample(rng)

@@ -24,8 +24,9 @@ import typer
 
 import queries
 from store import Store, files
-from store.commit import commit_rows, create
+from store.commit import commit_rows
 from store.ledger import Ledger
+from store.tables import create
 from store.verify import verify
 
 ROWS = "select * exclude (run) from realizations order by curve, delta, seed, realization"

@@ -7,7 +7,7 @@ import numpy as np
 import typer
 
 from benchmarks import command, sparse_baseline
-from compute.execution import machine
+from compute import machine
 from ingest.models import MODELS, Model
 from ingest.spelling import spell
 

@@ -41,8 +41,8 @@ def with_numpy(point: Model, rng: np.random.Generator) -> csr_array:
 
 def with_igraph(point: Model, _: np.random.Generator) -> csr_array:
     assert isinstance(point, PlantedPartition)
-    odds = [[point.p_aa, point.p_ab], [point.p_ab, point.p_aa]]
-    graph = igraph.Graph.SBM(odds, [point.n // 2] * 2)
+    probabilities = [[point.p_aa, point.p_ab], [point.p_ab, point.p_aa]]
+    graph = igraph.Graph.SBM(probabilities, [point.n // 2] * 2)
     return csr_array(graph.get_adjacency_sparse(), dtype=float)
 
 

@@ -7,7 +7,7 @@ import polars as pl
 import typer
 
 from benchmarks import baseline, command
-from compute.execution import machine
+from compute import machine
 from compute.studies import values
 
 

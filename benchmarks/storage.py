@@ -14,9 +14,10 @@ import typer
 import compute
 from benchmarks import timing
 from store import Store, files
-from store.commit import commit_rows, create
+from store.commit import commit_rows
+from store.files import REAL, REALS
 from store.ledger import Ledger
-from store.schema import REAL, REALS
+from store.tables import create
 
 CURVES, BATCH = 20, 500_000
 QUERY = "import queries, sys; queries.sql(sys.argv[2], sys.argv[1])"

@@ -1,6 +1,10 @@
 """From graphs to summary rows."""
 
+import runpy
+from pathlib import Path
 from typing import TYPE_CHECKING
+
+runpy.run_path(str(Path(__file__).parents[1] / "store" / "siblings.py"), {"package": __name__})
 
 from store.exports import lazily
 

@@ -12,7 +12,7 @@ from compute.studies import values
 from compute.studies.loading import Study, load
 from compute.studies.sweep import MAX_ROWS, Sweep, statistics_of
 from compute.studies.versions import resumed
-from ingest.arcs import counted
+from compute.summaries.measures import ENERGY, EXTREMES
 from ingest.functions.user import UserFunction
 from ingest.models.nulls import Null, Observed
 from ingest.readers.objects import as_network
@@ -21,6 +21,7 @@ from store import InputError, Store
 from store.errors import unknown
 from store.ledger import Ledger
 from store.schema import SAMPLED
+from store.words import counted
 
 RESULT = """
     select
@@ -52,7 +53,7 @@ def _require_none_left(options: dict[str, Any]) -> None:
 
 
 def run_study(study: Study = "quickstart", **settings: Any) -> pl.DataFrame:
-    """Do what `python -m compute.run` does, and return a row for each point of its curves.
+    """Do what `detectability run` does, and return a row for each point of its curves.
 
     The columns are those of `delta_energy`, with `lambda_2_abs` and `modularity_lambda`.
 
@@ -66,7 +67,7 @@ def run_study(study: Study = "quickstart", **settings: Any) -> pl.DataFrame:
     engine.run(sweeps)
     if engine.dry_run:
         return pl.DataFrame()
-    kept = [sweep.curve for sweep in sweeps if sweep.keep_spectrum]
+    kept = [sweep.curve for sweep in sweeps if sweep.measure.has_spectrum]
     if kept and (bare := queries.sql(NO_SPECTRUM, engine.store, curves=kept).item()):
         engine.console.print(f"{bare:,} earlier rows have no spectrum. For new rows, use --add.")
     curves = [sweep.curve for sweep in sweeps]
@@ -75,7 +76,7 @@ def run_study(study: Study = "quickstart", **settings: Any) -> pl.DataFrame:
             engine.warn(
                 f"The controls fail their audit at {counted(count, 'point')}, worst on {curve} at "
                 f"delta = {delta:g} (p = {p:.0e}), so ΔE may be biased there. See the view "
-                "control_audit, and check the rows with `python -m compute.run audit`."
+                "control_audit, and check the rows with `detectability audit`."
             )
         return queries.sql(RESULT, views)
 
@@ -106,8 +107,8 @@ def run_network(
     model = Null(network, null)
     for note in network.notes:
         engine.console.print(note)
-    observed = Sweep((Observed(network),), "energy", "realizations", 1, seed=0)
-    engine.run([observed, Sweep((model,), "energy", "realizations", count, seed)])
+    observed = Sweep((Observed(network),), ENERGY, "realizations", 1, seed=0)
+    engine.run([observed, Sweep((model,), ENERGY, "realizations", count, seed)])
     if engine.dry_run:
         return pl.DataFrame()
     text = "from networks where id = $1 order by null_model is not distinct from $2 desc limit 1"
@@ -135,7 +136,7 @@ def add_statistic(statistics: Any, models: Any = (), **options: Any) -> pl.DataF
             continue
         if points := tuple(point_on(curve, delta, engine.store) for delta in sorted(deltas)):
             timed = tuple(statistic.timed(points[0]) for statistic in wanted)
-            sweeps.append(Sweep(points, "extremes", "stored", 0, None, False, timed))
+            sweeps.append(Sweep(points, EXTREMES, "stored", 0, None, timed))
     if not sweeps:
         raise InputError("The store has no rows that can be replayed. Run a study first.")
     engine.run(sweeps := resumed(sweeps, ledger.store, engine.console.print))

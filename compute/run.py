@@ -1,8 +1,13 @@
-"""The command `python -m compute.run`."""
+"""The command `python -m compute.run`. Sampling is the part of it that needs no name."""
 
 import sys
 
 from store.command import run
 
+NAME = "python -m compute.run"
+NAMED = {"network": "network:network", "statistic": "upkeep:statistic", "audit": "upkeep:audit"}
+
 if __name__ == "__main__":
-    run("compute.cli", "python -m compute.run", sys.argv[1:])
+    if len(sys.argv) > 1 and sys.argv[1] in NAMED:
+        run(f"compute.cli.{NAMED[sys.argv[1]]}", f"{NAME} {sys.argv[1]}", sys.argv[2:])
+    run("compute.cli.sample:sample", NAME, sys.argv[1:])

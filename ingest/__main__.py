@@ -5,4 +5,4 @@ import sys
 from store.command import run
 
 if __name__ == "__main__":
-    run("ingest.cli", "python -m ingest", sys.argv[1:])
+    run("ingest.cli:app", "python -m ingest", sys.argv[1:])

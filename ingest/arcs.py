@@ -55,7 +55,3 @@ def as_text(value: Any) -> str | None:
     if isinstance(value, float):
         return None if np.isnan(value) else repr(value).removesuffix(".0")
     return None if value is None else unicodedata.normalize("NFC", str(value).strip()) or None
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

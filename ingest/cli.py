@@ -1,4 +1,4 @@
-"""What `python -m ingest` takes and prints."""
+"""What `detectability import` takes and prints."""
 
 from typing import Annotated, Any
 
@@ -34,12 +34,8 @@ def results(
 ) -> None:
     """Import results computed elsewhere, from CSV or Parquet with a row for each graph.
 
-    Example: python -m ingest results old.csv --set model=ppm --set n=1000 --column energy=E
+    Example: detectability import old.csv --set model=ppm --set n=1000 --column energy=E
     """
     given: dict[str, Any] = pairs("--set", constants)
     added = ingest.import_results(file, store, pairs("--column", columns), overlaps, **given)
-    print(f"Added {added:,} rows to {store}." + " It already holds them all." * (not added))
-
-
-def main(name: str, arguments: list[str]) -> None:
-    app(arguments, prog_name=name)
+    print(f"Added {added:,} rows to {store}." + ("" if added else " It already holds them all."))

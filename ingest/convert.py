@@ -1,6 +1,7 @@
 """Take other libraries' graphs and matrices as a `Graph`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain
 from numbers import Real
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ingest.arcs import Arcs
+from ingest.arcs import Arcs, as_text
 from ingest.graph import Graph
 from ingest.jit import jit
 from store.errors import InputError
@@ -64,6 +65,20 @@ def library_arcs(graph: Any, weight: str | None) -> Arcs | None:
         raise InputError(f"No edge has an attribute {weight!r}. They have: {listed}.")
     weights = [1 if x is None else x if isinstance(x, Real) else np.nan for x in given]
     return Arcs(names, sources, targets, None if weight is None else np.array(weights, float))
+
+
+def with_attributes(arcs: Arcs, graph: Any) -> Arcs:
+    """With the nodes' names and attributes as text."""
+    if hasattr(graph, "vs"):
+        found = {key: graph.vs[key] for key in graph.vs.attributes()}
+    else:
+        keys = {key: None for _, own in graph.nodes(data=True) for key in own}
+        found = {key: [value for _, value in graph.nodes(data=key)] for key in keys}
+    attributes = {str(key): [*map(as_text, values)] for key, values in found.items()}
+    names = [*map(as_text, found.get("name", arcs.names) if hasattr(graph, "vs") else arcs.names)]
+    if len(set(filter(None, names))) < len(names):
+        raise InputError("Two nodes have the same name as text, or one has none. Rename them.")
+    return replace(arcs, names=names, attributes=attributes)
 
 
 def _checked(given: Any) -> csr_array:

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from ingest.graph import Graph
 from ingest.spelling import digest
+from store.files import as_table
 from store.schema import NETWORKS
 
 
@@ -43,7 +44,7 @@ class Network(Graph):
             **{"sources": pairs[:, 0].copy(), "targets": pairs[:, 1].copy()},
             "weights": weights if self.weighted else None,
         }
-        return pa.Table.from_pylist([row], NETWORKS)
+        return as_table([row], NETWORKS)
 
     @classmethod
     def from_record(cls, record: pa.Table) -> "Network":

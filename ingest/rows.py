@@ -12,6 +12,7 @@ from ingest.models.nulls import Null, Observed
 from ingest.network import Network
 from ingest.spelling import read_curve
 from store.commit import find_record
+from store.curves import read_settings
 from store.errors import InputError, unknown
 from store.layout import DEFAULT_PATH, Store, StorePath
 from store.schema import SAMPLED
@@ -48,7 +49,7 @@ def replay(
 def can_replay(curve: str, store: StorePath) -> bool:
     """False for a user's model whose function this process has not been given."""
     try:
-        if ' code="' in curve:
+        if "code" in read_settings(curve)[1]:
             point_on(curve, 0, store)
     except FunctionNeededError:
         return False

@@ -2,13 +2,14 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+from store.curves import read_settings
 
 LONGEST_LIST = 24  # a curve gives a longer one by its hash, and the store keeps its numbers
 
@@ -67,7 +68,5 @@ def read_curve(curve: str, look_up: Callable[[str], str]) -> tuple[str, dict[str
             return Numbers.read(look_up(text))
         return Numbers.read(text) if "," in text and text[0] != '"' else json.loads(text)
 
-    name, _, rest = curve.partition(" ")
-    return name, {
-        key: one(text) for key, text in re.findall(r'(\w+)=("(?:[^"\\]|\\.)*"|\S+)', rest)
-    }
+    name, settings = read_settings(curve)
+    return name, {key: one(text) for key, text in settings.items()}

@@ -1,10 +1,15 @@
 """SQL views over a store. All aggregation, estimation and theory happens in them."""
 
+import runpy
+from pathlib import Path
 from typing import TYPE_CHECKING
+
+runpy.run_path(str(Path(__file__).parents[1] / "store" / "siblings.py"), {"package": __name__})
 
 from store import DEFAULT_PATH, InputError
 from store.exports import lazily
 from store.layout import StorePath
+from store.words import counted
 
 if TYPE_CHECKING:
     from queries.connection import Source, connect, snapshot, sql, write_views
@@ -18,6 +23,7 @@ __all__ = [
     "Source",
     "StorePath",
     "connect",
+    "counted",
     "export",
     "format_for",
     "reading",

@@ -5,4 +5,4 @@ import sys
 from store.command import run
 
 if __name__ == "__main__":
-    run("queries.cli", "python -m queries", sys.argv[1:])
+    run("queries.cli:query", "python -m queries", sys.argv[1:])

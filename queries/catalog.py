@@ -1,95 +1,97 @@
 """The SQL files, put in an order in which DuckDB can run them.
 
-`views/NAME.sql` holds the query of the view NAME; a leading underscore marks a building block.
-`macros/*.sql` hold `create macro` statements. A statement needs whatever names it mentions.
+`views/NAME.sql` holds the query of the view NAME, and `views/staging/` the steps that users do not
+read. A line `-- Reads: a, b` names the views that one is built on. `macros/*.sql` hold `create
+macro` statements. A `$name` in a view stands for one of the FRAGMENTS.
 """
 
 import re
 from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 from functools import cache
+from graphlib import TopologicalSorter
 from pathlib import Path
+from string import Template
 
-from store.layout import TABLE_PATTERNS
+from queries.fragments import FRAGMENTS
 
 FOLDER = Path(__file__).parent
+READS, MACRO = "-- Reads: ", "create or replace macro "
 REUSED = (
     *("_fits", "_integrals", "delta_energy", "energy_slope", "points", "second_eigenvalue"),
     *("modularity", "theory_residuals", "thresholds", "networks"),
 )
 
-HEADER = """\
--- The views of a spectral-detectability store. The toolkit rewrites this file.
--- In the store's folder:  duckdb -init views.sql
--- From elsewhere:         set variable store = 'path/to/store';  and then  .read views.sql
 
-"""
-
-# Wildcards in the store's own path are escaped, and `key=value` folders in it are not columns.
-# A variable under a table's name lists the only files to read.
-_FILES = """\
-create or replace macro {table}_files() as list_transform(
-    ifnull(getvariable('{table}'), ['{pattern}']),
-    lambda name:
-        regexp_replace(ifnull(getvariable('store'), '.'), '[*?[]', '[\\0]', 'g') || '/' || name
-);"""
-_STORED = """\
-create or replace macro stored_{table}() as table
-    from read_parquet({table}_files(), hive_partitioning = false);"""
+@dataclass(frozen=True)
+class View:
+    query: str
+    reads: list[str]
+    is_public: bool
 
 
 @cache
-def statements() -> dict[str, str]:
-    """The statement that creates each view and macro, by name."""
+def views() -> dict[str, View]:
     found = {}
-    for table, pattern in TABLE_PATTERNS.items():
-        found[f"{table}_files"] = _FILES.format(table=table, pattern=pattern)
-        found[f"stored_{table}"] = _STORED.format(table=table)
-    found["stored_baselines"] = """create or replace macro stored_baselines() as table
-    select null::text as curve, null::double as baseline, null::timestamp as stated where false
-    union all by name from read_parquet(baselines_files(), allow_empty = true);"""
-    for path in sorted(FOLDER.glob("macros/*.sql")):
-        for text in re.split(r"(?<=;)\n", path.read_text(encoding="utf-8")):
-            if name := re.search(r"^create or replace macro (\w+)", text, re.MULTILINE):
-                found[name[1]] = text.strip()
     for path in sorted(FOLDER.glob("views/**/*.sql")):
-        query = path.read_text(encoding="utf-8").strip()
-        found[path.stem] = f"create or replace view {path.stem} as\n{query};"
+        query = Template(path.read_text(encoding="utf-8").strip()).safe_substitute(FRAGMENTS)
+        lines = (line for line in query.splitlines() if line.startswith(READS))
+        reads = [name for line in lines for name in line.removeprefix(READS).split(", ")]
+        found[path.stem] = View(query, reads, path.parent.name != "staging")
     return found
+
+
+@cache
+def macros() -> dict[str, str]:
+    """The statement that creates each, by name."""
+    texts = (path.read_text(encoding="utf-8") for path in sorted(FOLDER.glob("macros/*.sql")))
+    statements = (each.strip() for text in texts for each in text.split(";\n") if MACRO in each)
+    return {each.partition(MACRO)[2].partition("(")[0]: f"{each};" for each in statements}
 
 
 def descriptions() -> dict[str, str]:
     """Each public view's opening sentence."""
-    paths = sorted(FOLDER.glob("views/[!_]*.sql"))
-    lines = {path.stem: path.read_text(encoding="utf-8").partition("\n")[0] for path in paths}
+    lines = {
+        name: view.query.partition("\n")[0] for name, view in views().items() if view.is_public
+    }
     return {name: line.removeprefix("-- ").partition(". ")[0] for name, line in lines.items()}
+
+
+def everything() -> list[str]:
+    return [*macros(), *views()]
+
+
+def words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.lower()))
 
 
 def mentioned(text: str) -> list[str]:
     """The views and macros that a user's query could mean."""
-    words = set(re.findall(r"\w+", text.lower()))
-    return [name for name in statements() if name in words]
+    found = words(text)
+    return [name for name in everything() if name in found]
 
 
-def ordered(names: Iterable[str]) -> list[str]:
-    """These views and macros, each after those that it needs."""
-    found: dict[str, None] = {}
-
-    def visit(name: str) -> None:
-        if name not in found:
-            code = re.sub(r"--.*", "", statements()[name])
-            # A view may share its name with a column, so count only what is read or called.
-            for read, called in re.findall(r"\b(?:from|join) (\w+)|(\w+)\(", code):
-                if (needed := read or called) != name and needed in statements():
-                    visit(needed)
-            found[name] = None
-
-    for name in names:
-        visit(name)
-    return list(found)
+@cache
+def _needs(name: str) -> list[str]:
+    """Macros are known by their names alone, since one too many does no harm."""
+    text = views()[name].query if name in views() else macros()[name]
+    called = words("\n".join(line.partition("--")[0] for line in text.splitlines())) - {name}
+    reads = views()[name].reads if name in views() else []
+    return [*(macro for macro in macros() if macro in called), *reads]
 
 
 def script(names: Iterable[str], frozen: Collection[str] = ()) -> str:
     """SQL that creates these views and macros. Those in `frozen` are computed once, as tables."""
-    return "\n\n".join(
-        statements()[name].replace("view", "table", name in frozen) for name in ordered(names)
-    )
+    graph, waiting = {}, [*names]
+    for name in waiting:
+        if name not in graph:
+            graph[name] = _needs(name)
+            waiting += graph[name]
+
+    def statement(name: str) -> str:
+        if name in macros():
+            return macros()[name]
+        kind = "table" if name in frozen else "view"
+        return f"create or replace {kind} {name} as\n{views()[name].query};"
+
+    return "\n\n".join(map(statement, TopologicalSorter(graph).static_order()))

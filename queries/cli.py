@@ -1,4 +1,4 @@
-"""What `python -m queries` takes and prints."""
+"""What `detectability sql` takes and prints."""
 
 import signal
 import subprocess
@@ -10,15 +10,12 @@ from typing import Annotated
 
 import typer
 
-from queries import catalog, glossary
-from queries.connection import connect, preamble, write_views
-from queries.output.export import FORMATS, export
+from queries import catalog, glossary, sources
+from queries.connection import connect, views_script, write_views
+from queries.output.export import FORMATS, export, export_views
 from store import DEFAULT_PATH, InputError, Store
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
-
-@app.command()
 def query(
     text: Annotated[str | None, typer.Argument(metavar="[SQL]", show_default=False)] = None,
     file: Annotated[Path | None, typer.Option(help="Read the SQL here.", metavar="FILE")] = None,
@@ -26,7 +23,10 @@ def query(
         str | None,
         typer.Option(help=f"{', '.join(FORMATS)}. Default: --out's ending, or table."),
     ] = None,
-    out: Annotated[Path | None, typer.Option(help="Write to this file.", metavar="FILE")] = None,
+    out: Annotated[
+        str | None,
+        typer.Option(help="Write to this file, or every view to this folder.", metavar="PATH"),
+    ] = None,
     describe: Annotated[
         bool, typer.Option("--describe", help="Explain every view, or the one named.")
     ] = False,
@@ -34,9 +34,9 @@ def query(
 ) -> None:
     """Run SQL on the store's views: the argument, a file, or standard input.
 
-    With none, open DuckDB's own client with the views loaded.
+    With none, write every view to the folder --out, or else open DuckDB's own client on them.
 
-    Example: python -m queries "select * from delta_energy" --format csv
+    Example: detectability sql "select * from delta_energy" --format csv
     """
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # so that `| head` ends it quietly
     if describe:
@@ -45,9 +45,21 @@ def query(
     opened = Store.open(store)
     with suppress(OSError):  # the store may be read-only
         write_views(store)
-    if text is None and file is None and sys.stdin.isatty():
+    given = text is not None or file is not None
+    folder = out is not None and (out.endswith("/") or Path(out).expanduser().is_dir())
+    query = _sql(text, file) if given or not (folder or sys.stdin.isatty()) else ""
+    if query.strip():
+        export(query, out, store, format)
+    elif out and not given and (folder or not Path(out).suffix):
+        written = export_views(out, store, format or "csv")
+        print(f"Wrote {len(written)} views to {out}. `detectability sql --describe` explains them.")
+    elif sys.stdin.isatty() and not (given or out):
         raise typer.Exit(_shell(opened))
-    export(_sql(text, file), out, store, format)
+    else:
+        raise InputError(
+            'There is no SQL. Try "from delta_energy", --describe for the views, or --out FOLDER '
+            "to write them all."
+        )
 
 
 def _sql(text: str | None, file: Path | None) -> str:
@@ -62,20 +74,14 @@ def _sql(text: str | None, file: Path | None) -> str:
             text = (file.read_bytes() if file else sys.stdin.buffer.read()).decode("utf-8-sig")
     except UnicodeDecodeError:
         raise InputError("The SQL is not UTF-8 text. Save it as UTF-8.") from None
-    if not text or not text.strip():
-        raise InputError('There is no SQL. Try "from delta_energy", or --describe for the views.')
-    return text
+    return text or ""
 
 
 def _shell(store: Store) -> int:
     """The connection checks that the views load, and keeps the files in place meanwhile."""
     with connect(store.root), tempfile.TemporaryDirectory() as folder:
-        script = preamble(store) + catalog.script(catalog.statements()) + "\n"
+        script = sources.location(store) + views_script(store)
         (start := Path(folder, "views.sql")).write_text(script, encoding="utf-8")
         print(f"Views: {', '.join(catalog.descriptions())}.", flush=True)
         signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the client
         return subprocess.call([sys.executable, "-m", "duckdb_cli", "-init", start])
-
-
-def main(name: str, arguments: list[str]) -> None:
-    app(arguments, prog_name=name)

@@ -1,17 +1,16 @@
 """DuckDB connections with a store's views loaded."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+import weakref
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from itertools import chain
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import duckdb
 
-from queries import catalog
+from queries import catalog, sources
+from queries.sources import Curves
 from store import DEFAULT_PATH, InputError, Store
-from store.holdings import FOOTER_KEY, Footer, require_no_repeats
 from store.layout import StorePath
 from store.locks import reading
 
@@ -19,10 +18,16 @@ if TYPE_CHECKING:
     import polars as pl
 
 Source = StorePath | duckdb.DuckDBPyConnection  # a store, or an open connection to one
-Curves = Iterable[str] | None  # the only curves whose graphs are read
 
-_FOOTERS = f"""
-    select file_name, value from parquet_kv_metadata({{table}}_files()) where key = '{FOOTER_KEY}'
+HEADER = """\
+-- The views of a spectral-detectability store. The toolkit rewrites this file.
+-- It needs DuckDB 2.0 or later. `detectability sql --out DIR` writes the views as plain tables.
+-- In the store's folder:  duckdb -init views.sql
+-- From elsewhere:         set variable store = 'path/to/store';  and then  .read views.sql
+
+select error('These views need DuckDB 2.0 or later, and this is ' || version())
+where split_part(version()[2:], '.', 1)::int < 2;
+
 """
 _READS_CATALOG = re.compile(r"\b(show|pragma|describe|information_schema|duckdb_\w+)\b", re.I)
 _OF_THE_QUERY = duckdb.ParserException, duckdb.CatalogException, duckdb.OutOfMemoryException
@@ -34,54 +39,50 @@ def connect(store: StorePath = DEFAULT_PATH) -> duckdb.DuckDBPyConnection:
 
     Until it is closed, the store's files are not compacted.
     """
+    import pyarrow as pa  # a single query does without it
+
     opened = Store.open(store)
-    with ExitStack() as stack:
-        stack.enter_context(reading(opened))
+    with ExitStack() as lock:
+        lock.enter_context(reading(opened))
         with _explained(opened):
-            connection = _connect(opened, list(catalog.statements()))
-        # The connection keeps its functions until it closes, and so this one keeps the lock.
-        lock = stack.pop_all()
-        connection.create_function("_holds_lock", lambda: bool(lock), [], duckdb.sqltype("boolean"))
-        return connection
-
-
-def preamble(store: Store) -> str:
-    # The path is a literal, because binding a parameter makes DuckDB import NumPy and pandas.
-    return f"set variable store = {duckdb.ConstantExpression(store.root.as_posix())};\n"
+            connection = _connect(opened, None)
+        # A connection has no hook for its closing, but it then lets go of what was registered.
+        about = pa.table({"path": [str(opened.root)], "format_version": [opened.version()]})
+        weakref.finalize(about, lock.pop_all().close)
+        return connection.register("store", about)
 
 
 def _connect(
-    store: Store, names: list[str], frozen: Sequence[str] = (), curves: Curves = None
+    store: Store, text: str | None, frozen: Sequence[str] = (), curves: Curves = None
 ) -> duckdb.DuckDBPyConnection:
+    """With all that `text` needs, or with everything."""
     connection = duckdb.connect()
     with suppress(duckdb.InvalidInputException):  # a notebook with no widgets, where it is off
         connection.execute("set enable_progress_bar = false")
-    connection.execute(preamble(store) + ("" if curves is None else _only(store, curves)))
-    needed = catalog.ordered(names)
-    for table in ("realizations", "statistics"):
-        if f"{table}_files" in needed:
-            connection.execute(catalog.statements()[f"{table}_files"])
-            listed = connection.execute(_FOOTERS.format(table=table)).fetchall()
-            require_no_repeats({Path(name): Footer.read(text) for name, text in listed})
-    connection.execute(catalog.script(needed, frozen))
-    return connection
-
-
-def _only(store: Store, curves: Iterable[str]) -> str:
-    """SQL that hides every other curve's files, which DuckDB would otherwise have to open."""
-    folders = {store.partition("realizations", (curve,)) for curve in curves}
-    paths = [store.empty_file("realizations"), *chain(*map(store.files, sorted(folders)))]
-    names = "\n".join(path.relative_to(store.root).as_posix() for path in paths)
-    return f"set variable realizations = split({duckdb.ConstantExpression(names)}, chr(10));\n"
+    connection.execute(sources.location(store))
+    script = catalog.script(
+        catalog.everything() if text is None else catalog.mentioned(text), frozen
+    )
+    words = catalog.words(f"{script} {text}")
+    for table in sources.tables(store):
+        if text is None or f"stored_{table}" in words:
+            names = sources.file_names(store, table, curves)
+            if store.is_partitioned(table):
+                sources.check_footers(connection, names)
+            connection.execute(sources.source(connection, store, table, names))
+    return connection.execute(script)
 
 
 @contextmanager
 def snapshot(
-    store: StorePath, curves: Curves = None, text: str = "", frozen: Sequence[str] = catalog.REUSED
+    store: StorePath,
+    curves: Curves = None,
+    text: str | None = None,
+    frozen: Sequence[str] = catalog.REUSED,
 ) -> Iterator[duckdb.DuckDBPyConnection]:
     """A connection for many queries, or those in `text`. The `frozen` views are computed once."""
-    opened, names = Store.open(store), catalog.mentioned(text) or list(catalog.statements())
-    with reading(opened), _explained(opened), _connect(opened, names, frozen, curves) as connection:
+    opened = Store.open(store)
+    with reading(opened), _explained(opened), _connect(opened, text, frozen, curves) as connection:
         yield connection
 
 
@@ -93,9 +94,7 @@ def connection_for(
     if isinstance(store, duckdb.DuckDBPyConnection):
         yield store
         return
-    names = list(catalog.statements()) if _READS_CATALOG.search(text) else catalog.mentioned(text)
-    opened = Store.open(store)
-    with reading(opened), _explained(opened), _connect(opened, names, (), curves) as connection:
+    with snapshot(store, curves, None if _READS_CATALOG.search(text) else text, ()) as connection:
         yield connection
 
 
@@ -138,9 +137,20 @@ def sql(
         return frame
 
 
+def views_script(store: Store) -> str:
+    """All that a stock DuckDB client needs, but for the store's path."""
+    with _explained(store), duckdb.connect() as connection:
+        connection.execute(sources.location(store))
+        tables = [
+            sources.source(connection, store, table, sources.file_names(store, table))
+            for table in sources.tables(store)
+        ]
+    return "\n\n".join([sources.IN_STORE, *tables, catalog.script(catalog.everything())]) + "\n"
+
+
 def write_views(store: StorePath = DEFAULT_PATH) -> None:
-    """Keep the store's `views.sql`, for stock DuckDB clients, in step with this release."""
+    """Keep the store's `views.sql` in step with this release and the store's columns."""
     opened = Store.open(store)
-    text = catalog.HEADER + catalog.script(catalog.statements()) + "\n"
+    text = HEADER + views_script(opened)
     if not opened.views.exists() or opened.views.read_bytes() != text.encode():
         opened.write_text(opened.views, text)

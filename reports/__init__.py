@@ -1,6 +1,10 @@
 """Charts of a store's views, each under its own name here, and the page that holds them."""
 
+import runpy
+from pathlib import Path
 from typing import TYPE_CHECKING
+
+runpy.run_path(str(Path(__file__).parents[1] / "store" / "siblings.py"), {"package": __name__})
 
 from reports.charts import NAMES
 from store.exports import lazily

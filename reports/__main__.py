@@ -5,4 +5,4 @@ import sys
 from store.command import run
 
 if __name__ == "__main__":
-    run("reports.cli", "python -m reports", sys.argv[1:])
+    run("reports.cli:draw", "python -m reports", sys.argv[1:])

@@ -69,5 +69,5 @@ def _left_out(name: str, rows: Values, kept: Values) -> str:
     ]
     return (
         f"Left out, to keep this page small: {' and '.join(parts) or 'some rows'}. The SQL below "
-        f"gives them all, and python -m reports --chart {name} --panels TEXT draws any."
+        f"gives them all, and detectability report --chart {name} --panels TEXT draws any."
     )

@@ -1,4 +1,4 @@
-"""What `python -m reports` takes and prints."""
+"""What `detectability report` takes and prints."""
 
 from pathlib import Path
 from typing import Annotated
@@ -8,10 +8,7 @@ import typer
 from queries import DEFAULT_PATH, InputError
 from reports import CHARTS, figure, page
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
-
-@app.command()
 def draw(
     out: Annotated[Path, typer.Option(help="The file to write.", metavar="FILE")] = Path(
         "report.html"
@@ -40,7 +37,3 @@ def draw(
     out.parent.mkdir(parents=True, exist_ok=True)
     out.write_text(html, encoding="utf-8")
     print(f"Wrote {out}. Open it in a browser: {out.absolute().as_uri()}")
-
-
-def main(name: str, arguments: list[str]) -> None:
-    app(arguments, prog_name=name)

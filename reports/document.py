@@ -19,13 +19,13 @@ from queries import DEFAULT_PATH, InputError, Source, StorePath
 from reports import budget
 from reports.charts import NAMES
 from reports.opening import opening
-from reports.panels import MODELS, sizes_in
+from reports.panels import sizes_in
 
 CHARTS = {name: getattr(reports, name) for name in NAMES}
 V8_BYTES = 70e9  # of address space, which it reserves and hardly uses
 FIGURES = (".svg", ".pdf", ".png")
 
-CURVES = f"""
+CURVES = """
     select
         curve,
         is_own_model(curve) as own,
@@ -34,7 +34,7 @@ CURVES = f"""
         max(delta_energy_se) filter (delta != 0) as se,
         max(delta_energy_plain_se) filter (delta != 0) as plain_se,
         any_value(alarms) as alarms
-    from (from points where {MODELS}) as points left join delta_energy using (curve, delta)
+    from (from points where is_model(model)) as points left join delta_energy using (curve, delta)
     left join (
         select curve, list(delta order by delta) as alarms
         from control_audit where alarm group by all

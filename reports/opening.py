@@ -5,23 +5,21 @@ from typing import Any
 
 import queries
 from queries import Source, with_error
-from reports.panels import MODELS
 
-# Where groups or degrees are unequal, delta also moves the degrees, and ΔE with them.
-UNEVEN = "(model = 'dcsbm' or (model = 'sbm' and regexp_matches(curve, ' (sizes|matrix)=')))"
 SENTENCES = {
-    "The store holds {graphs:graph}, at {points:point} on {curves:curve}.": f"""
+    "The store holds {graphs:graph}, at {points:point} on {curves:curve}.": """
         select
             sum(realizations)::bigint as graphs, count(*) as points, count(distinct curve) as curves
-        from points where {MODELS} having points > 0
+        from points where is_model(model) having points > 0
     """,
     "Below the threshold, ΔE is more than four standard errors from zero on {moved} of "
     "{curves:curve}. It stands out most on {curve}, where it is {value} at δ = {delta:g}, and the "
-    "threshold is {threshold:.1f}.": f"""
+    "threshold is {threshold:.1f}.": """
         with below as (
             select *, abs(delta_energy) / delta_energy_se as z from delta_energy
             where delta != 0 and abs(delta) < threshold
-                and delta_energy_se > 0 and realizations >= 10 and not {UNEVEN}
+                and delta_energy_se > 0 and realizations >= 10
+                and not delta_moves_degrees(model, curve)
         )
         select
             count(distinct curve) filter (z > 4) over () as moved,
@@ -30,8 +28,9 @@ SENTENCES = {
         from below order by z desc limit 1
     """,
     "On {curves:curve} with unequal groups or degrees, δ also shifts the nodes' degrees. That "
-    "moves ΔE with or without communities, so its values below the threshold are no finding.": f"""
-        select count(distinct curve) as curves from delta_energy where {UNEVEN} having curves > 0
+    "moves ΔE with or without communities, so its values below the threshold are no finding.": """
+        select count(distinct curve) as curves from delta_energy
+        where delta_moves_degrees(model, curve) having curves > 0
     """,
     "The smooth theory is nearer the measured ΔE than the paper's "
     "on {nearer} of {curves:curve}.": """
@@ -66,7 +65,7 @@ class _Counting(Formatter):
 
     def format_field(self, value: Any, format_spec: str) -> str:
         if format_spec[:3].isalpha() and len(format_spec) > 2:
-            return f"{int(value):,} {format_spec}{'s' * (value != 1)}"
+            return queries.counted(int(value), format_spec)
         return format(value, format_spec)
 
 

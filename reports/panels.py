@@ -27,11 +27,10 @@ STYLE = {
 }
 
 AXIS = "if(is_own_model(curve), curve_axis(curve), null) as axis"
-PANEL = f"""replace(regexp_replace(curve, ' n=\\d+', ''), ' ', ', ')
+PANEL = f"""replace(curve_family(curve), ' ', ', ')
         .replace('gamma=', 'γ=').replace('=', ' = ') as panel,
-    dense_rank() over (order by model != 'ppm', model, k, gamma, panel) as place,
+    dense_rank() over (order by for_ppm(model, 0) nulls last, model, k, gamma, panel) as place,
     {AXIS}"""
-MODELS = "model not in ('network', 'null')"
 
 _SIZES = alt.Legend(symbolOpacity=1, labelExpr="isValid(datum.value) ? datum.label : 'any'")
 _NODES = alt.ExprRef("sizes")  # with one domain, the two legends become one
@@ -108,7 +107,7 @@ with values_at_points as ({measured}),
 measured as materialized (
     select *, {panel}
     from values_at_points join (select distinct curve, threshold from points) using (curve)
-    where value is not null and {MODELS}
+    where value is not null and is_model(model)
 ),
 spans as (
     select

@@ -5,4 +5,4 @@ import sys
 from store.command import run
 
 if __name__ == "__main__":
-    run("store.cli", "python -m store", sys.argv[1:])
+    run("store.cli:app", "python -m store", sys.argv[1:])

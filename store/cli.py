@@ -1,19 +1,20 @@
-"""What `python -m store` takes and prints."""
+"""What `detectability store` takes and prints."""
 
 from collections import defaultdict
 from typing import Annotated
 
 import typer
 
-from store import DEFAULT_PATH, FORMAT_VERSION, Store
+from store import DEFAULT_PATH, Store
+from store.command import typed
 from store.compact import compact
-from store.errors import RunError
+from store.errors import InputError, RunError
 from store.holdings import size
 from store.ledger import Ledger
 from store.locks import reading
 from store.merge import merge
-from store.schema import TABLES
 from store.verify import set_aside, verify
+from store.words import counted
 
 app = typer.Typer(
     help="Look after a store.",
@@ -41,11 +42,11 @@ def status_command(store: StoreOption = DEFAULT_PATH) -> None:
         for curve, name, code in (statistics := Ledger(opened, "statistics")).partitions():
             rows = size(statistics.holdings(curve, name, code))
             print(f"{rows:>13,} values of {name} on {curve}")
-        paths = [path for table in TABLES for path in opened.table_files(table)]
+        paths = [path for table in opened.tables() for path in opened.table_files(table)]
         megabytes = sum(path.stat().st_size for path in paths) / 1e6
         print(
             f"\n{total:,} rows in all, in {len(paths):,} files of {megabytes:,.1f} MB. "
-            f"Format version {FORMAT_VERSION}."
+            f"Format version {opened.version()}."
         )
 
 
@@ -87,5 +88,51 @@ def merge_command(
     print(f"Added {added:,} rows to {store}.")
 
 
-def main(name: str, arguments: list[str]) -> None:
-    app(arguments, prog_name=name)
+@app.command("remove")
+def remove_command(
+    where: Annotated[
+        str, typer.Option(help="A condition on a row's key, model, n, k and run.", metavar="SQL")
+    ],
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+    store: StoreOption = DEFAULT_PATH,
+) -> None:
+    """Set some graphs' rows aside, with their statistics, so that they can be restored.
+
+    Example: detectability store remove --where "n = 100 and measure = 'energy'"
+    """
+    from store.remove import remove, select  # it loads DuckDB
+
+    chosen, held = select(opened := Store.open(store), where)
+    if not chosen:
+        print("No row meets that condition, and nothing was removed.")
+        return
+    print(f"{'rows':>13} {'of':>13} {'points':>6}  curve")
+    for curve, rows in chosen.items():
+        points = len({stream.delta for stream in rows})
+        print(f"{size(rows):>13,} {size(held[curve]):>13,} {points:>6,}  {curve}")
+    total = counted(sum(map(size, chosen.values())), "row")
+    if not (yes or _agrees(f"Remove {total}?")):
+        raise InputError("Nothing was removed. Answer y, or add --yes.")
+    folder = remove(opened, chosen)
+    print(f"Removed {total}, to {folder}. `{typed('store')} restore` puts them back.")
+
+
+def _agrees(question: str) -> bool:
+    try:
+        return input(f"{question} [y/N] ").strip().lower() in ("y", "yes")
+    except EOFError:
+        print()
+        return False
+
+
+@app.command("restore")
+def restore_command(
+    name: Annotated[str | None, typer.Argument(metavar="[REMOVAL]", show_default=False)] = None,
+    store: StoreOption = DEFAULT_PATH,
+) -> None:
+    """Put back the rows of the latest removal, or of the one whose folder is named."""
+    from store.remove import removals, restore
+
+    print(f"Restored {counted(restore(opened := Store.open(store), name), 'row')}.")
+    if left := removals(opened):
+        print(f"Still set aside: {', '.join(left)}.")

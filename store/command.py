@@ -4,9 +4,11 @@ import codecs
 import errno
 import io
 import os
+import shlex
 import signal
 import sys
 from importlib import import_module
+from pathlib import Path
 from typing import Any, NoReturn
 
 from store.errors import InputError, RunError
@@ -18,15 +20,23 @@ REMEDIES = {
     **dict.fromkeys((errno.EROFS, errno.EACCES), _NO_RIGHT),
 }
 STOPS = signal.SIGINT, signal.SIGTERM  # the second is a batch system's Ctrl-C
+MODULES = {"sql": "queries", "report": "reports", "store": "store"}
+
+_invoked = ["", ""]  # the running command's name, and its whole line
 
 
-def run(module: str, name: str, arguments: list[str]) -> NoReturn:
-    """Call the module's `main`. The status is 2 for bad input, 1 for a failure, 130 if stopped."""
-    _print_anything()
+def run(target: str, name: str, arguments: list[str]) -> NoReturn:
+    """Run `module:function`, or a Typer app, as the command of this name.
+
+    The status is 2 for bad input, 1 for a failure, and 130 if it was stopped.
+    """
     stop = _Stop()
+    _print_anything()
+    _leave_the_current_folder()
+    _invoked[:] = name, shlex.join([*name.split(), *arguments])
     try:
         try:
-            import_module(module).main(name, arguments)
+            _app(target)(arguments, prog_name=name)
         finally:
             stop.disarm()
     except BaseException as error:
@@ -39,6 +49,34 @@ def run(module: str, name: str, arguments: list[str]) -> NoReturn:
         status = 2 if isinstance(error, InputError) else 1
         _exit(status, f"Error: {error}" + (f". {remedy}" if remedy else ""))
     raise SystemExit(0)
+
+
+def typed(command: str) -> str:
+    """A command of `detectability`, spelt as the one in hand was, for a suggestion."""
+    if _invoked[0].startswith("python"):
+        return f"python -m {MODULES[command]}"
+    return f"detectability {command}"
+
+
+def command_line() -> str:
+    return _invoked[1]
+
+
+def _app(target: str) -> Any:
+    import typer
+
+    module, _, name = target.partition(":")
+    if isinstance(found := getattr(import_module(module), name), typer.Typer):
+        return found
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+    app.command()(found)
+    return app
+
+
+def _leave_the_current_folder() -> None:
+    """`python -m` looks there first, for this process and its workers, whatever they import."""
+    if (here := Path.cwd().resolve()) != Path(__file__).resolve().parent.parent:
+        sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != here]
 
 
 def _exit(status: int, message: str) -> NoReturn:

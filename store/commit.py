@@ -1,54 +1,31 @@
 """Write to a store. A commit is all or nothing, and committing a row again changes nothing."""
 
-import json
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from store import files
 from store.compact import tidy
+from store.files import REAL, REALS
 from store.holdings import Footer, Key, difference
 from store.keys import groups, new_records, new_rows, take
-from store.layout import FORMAT_NAME, FORMAT_VERSION, Store, flush
+from store.layout import Store, flush
 from store.ledger import Ledger
 from store.locks import reading, writing
-from store.schema import PARTITIONS, REAL, REALS, RECORD_KEYS, TABLES
+from store.schema import MOST_CONTROLS
+from store.tables import key_columns, widened
 
 THREADS = 4  # partitions written at once
-
-
-def create(store: Store) -> None:
-    """Make the store if it is not there. The marker comes last, so a cut-off attempt is redone."""
-    if store.exists():
-        return
-    store.scratch.mkdir(parents=True, exist_ok=True)
-    with writing(store):
-        if not store.exists():
-            write_empty_files(store)
-            marker = {"format": FORMAT_NAME, "version": FORMAT_VERSION}
-            store.write_text(store.marker, json.dumps(marker) + "\n")
-
-
-def write_empty_files(store: Store) -> None:
-    for table, schema in TABLES.items():
-        if not store.empty_file(table).exists():
-            _add_file(store, schema.empty_table(), store.empty_file(table))
-
-
-def _add_file(store: Store, rows: pa.Table, destination: Path) -> None:
-    with store.staging() as staged:
-        files.write(rows, staged, Footer((), {}))
-        store.publish(staged, destination)
 
 
 def commit_rows(ledger: Ledger, rows: pa.Table) -> pa.Table:
     """Add those of the rows of graphs that the store lacks, and return them."""
     store, table = ledger.store, ledger.table
-    rows = rows.cast(TABLES[table])
-    _require_finite(rows)
-    parts = {tuple(map(str, key)): at for key, at in groups(rows, PARTITIONS[table]).items()}
+    _require_usable(rows)
+    rows = files.conformed(rows, widened(store, table, rows.schema))
+    folders = groups(rows, key_columns(store, table))
+    parts = {tuple(map(str, key)): at for key, at in folders.items()}
     with reading(store), ThreadPoolExecutor(THREADS) as threads:
         added = list(threads.map(lambda key: _commit(ledger, key, take(rows, parts[key])), parts))
     for key in parts:
@@ -74,12 +51,15 @@ def _commit(ledger: Ledger, key: Key, rows: pa.Table) -> pa.Table:
 
 
 def commit_records(store: Store, table: str, records: pa.Table) -> None:
-    """Add those runs, networks or parameters that the store lacks."""
-    folder, key = store.root / table, list(RECORD_KEYS[table])
+    """Add those that the store lacks, to a table that is not partitioned."""
+    folder, key = store.root / table, list(key_columns(store, table))
+    records = files.conformed(records, widened(store, table, records.schema))
     with reading(store), writing(store):
         held = (files.read(path, table, key) for path in store.files(folder))
         if len(fresh := new_records(records, key, held)):
-            _add_file(store, fresh, store.new_file(folder))
+            with store.staging() as staged:
+                files.write(fresh, staged, Footer((), {}))
+                store.publish(staged, store.new_file(folder))
     tidy(store, table, folder)
 
 
@@ -92,7 +72,11 @@ def find_record(store: Store, table: str, column: str, value: str) -> pa.Table |
     return None
 
 
-def _require_finite(rows: pa.Table) -> None:
+def _require_usable(rows: pa.Table) -> None:
+    if "controls" in rows.column_names:
+        lengths = pc.list_value_length(rows["controls"])
+        if (pc.max(lengths).as_py() or 0) > MOST_CONTROLS:
+            raise ValueError(f"The views sum {MOST_CONTROLS} controls. Raise MOST_CONTROLS.")
     for field in rows.schema:
         if field.type in (REAL, REALS):
             column = rows[field.name]

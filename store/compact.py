@@ -5,15 +5,13 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-import pyarrow as pa
-
 from store import files
 from store.errors import DamageError
 from store.holdings import Footer
 from store.keys import new_records, new_rows
 from store.layout import Store
 from store.locks import StoreInUseError, alone, reading, replace
-from store.schema import PARTITIONS, RECORD_KEYS, TABLES
+from store.tables import create, key_columns, widened
 
 FILE_BYTES = 32_000_000  # no larger file is made, which bounds the memory needed
 CROWD = 8  # files of like size, at which a commit joins them
@@ -24,12 +22,13 @@ ABANDONED_SECONDS = 3600  # a staged file this old was left by a process that di
 def compact(store: Store) -> int:
     """Join all that can be joined, and give the number of files saved."""
     saved = 0
+    create(store)
     with alone(store, PATIENCE):  # first, so that a store that cannot be compacted says so at once
         for path in store.scratch.glob("*"):
             with suppress(FileNotFoundError):
                 if time.time() - path.stat().st_mtime > ABANDONED_SECONDS:
                     path.unlink()
-    for table in TABLES:
+    for table in store.tables():
         for folder in store.folders(table):
             while len(batch := _smallest(store, folder)) > 1:
                 saved += _join(store, table, batch, PATIENCE)
@@ -62,15 +61,16 @@ def _join(store: Store, table: str, batch: list[Path], patience: float) -> int:
         with reading(store):
             if not all(map(Path.exists, batch)):  # another compaction was quicker
                 return 0
-            rows = pa.concat_tables(files.read(path, table) for path in batch)
+            rows = files.joined(files.read(path, table) for path in batch)
             keys = {files.read_footer(path, table).key: path for path in batch}
-        if table in PARTITIONS:
+        rows = files.conformed(rows, widened(store, table, rows.schema))
+        if store.is_partitioned(table):
             for key, path in keys.items():
                 if store.partition(table, key) != path.parent:
                     raise DamageError(path, "foreign")
             rows, holdings = new_rows(rows, {})
         else:
-            rows, holdings = new_records(rows, RECORD_KEYS[table], []), {}
+            rows, holdings = new_records(rows, key_columns(store, table), []), {}
         files.write(rows, staged, Footer(next(iter(keys)), holdings))
         with alone(store, patience):
             if not all(map(Path.exists, batch)):

@@ -15,10 +15,10 @@ class DamageError(InputError):
     def __init__(self, path: Path, kind: str) -> None:
         cause = {
             "foreign": "does not belong where it is",
-            "duplicated": "repeats another file's rows. Join stores with `python -m store merge`",
+            "duplicated": "repeats another file's rows, as copying can cause and merging cannot",
         }.get(kind, f"is {kind}")
         super().__init__(
-            f"{path} {cause}. Run `python -m store verify --set-aside` on its store, "
+            f"{path} {cause}. Run `detectability store verify --set-aside` on its store, "
             "and then rerun to refill any missing rows."
         )
         self.kind = kind

@@ -1,17 +1,26 @@
 """One Parquet file of a store: its rows, and the footer that lists them."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from store import schema
 from store.errors import DamageError
 from store.holdings import FOOTER_KEY, Footer
-from store.schema import REAL, REALS, TABLES
+from store.schema import REQUIRED, TABLES, Columns, require_known
 
+_ARROW = {
+    **{schema.TEXT: pa.string(), schema.INTEGER: pa.int64(), "integer": pa.int32()},
+    **{schema.REAL: pa.float64(), schema.SWITCH: pa.bool_(), schema.TIME: pa.timestamp("us")},
+}
+_ARROW |= {f"{name}[]": pa.list_(pa.field("element", kind)) for name, kind in _ARROW.items()}
+REAL, REALS = _ARROW[schema.REAL], _ARROW[schema.REALS]
 ROW_GROUP = 65_536
 SETTINGS = (
     *("k", "gamma", "delta", "inside_share", "kesten_stigum"),
@@ -19,9 +28,39 @@ SETTINGS = (
 )
 
 
+@cache
+def _arrow_schema(columns: tuple[tuple[str, str], ...]) -> pa.Schema:
+    return pa.schema(
+        pa.field(name, _ARROW[kind.removesuffix(REQUIRED)], not kind.endswith(REQUIRED))
+        for name, kind in columns
+    )
+
+
+def arrow_schema(columns: Columns) -> pa.Schema:
+    return _arrow_schema(tuple(columns.items()))
+
+
+def as_table(rows: list[dict[str, Any]], columns: Columns) -> pa.Table:
+    """Arrow by itself would drop an unknown column without a word."""
+    require_known(set().union(*rows), columns)
+    return pa.Table.from_pylist(rows, arrow_schema(columns))
+
+
+def joined(tables: Iterable[pa.Table]) -> pa.Table:
+    """With every column that any of them has."""
+    return pa.concat_tables(tables, promote_options="default")
+
+
+def conformed(rows: pa.Table, fields: pa.Schema) -> pa.Table:
+    """In this order and these types, with NULL for a column that the rows lack."""
+    have = set(rows.column_names)
+    columns = [rows[f.name] if f.name in have else pa.nulls(len(rows), f.type) for f in fields]
+    return pa.Table.from_arrays(columns, names=fields.names).cast(fields)
+
+
 def write(rows: pa.Table, path: Path, footer: Footer) -> None:
     fields = list(rows.schema)
-    leaves = [field.name + ".list.element" * pa.types.is_list(field.type) for field in fields]
+    leaves = [f"{f.name}.list.element" if pa.types.is_list(f.type) else f.name for f in fields]
     # Measured numbers are all different and hardly compress, so they are stored as they are.
     repetitive = [
         leaf
@@ -51,13 +90,27 @@ def _opened(path: Path, table: str) -> Iterator[pq.ParquetFile]:
         try:
             parquet = pq.ParquetFile(file, page_checksum_verification=True)
             listed = FOOTER_KEY.encode() in (parquet.metadata.metadata or {})
-            if not listed or parquet.schema_arrow != TABLES[table]:
+            if not listed or not _belongs(parquet.schema_arrow, table):
                 raise DamageError(path, "foreign")
             yield parquet
         except DamageError:
             raise
         except (pa.ArrowException, OSError, ValueError, KeyError, TypeError) as error:
             raise DamageError(path, "damaged") from error
+
+
+def _belongs(found: pa.Schema, table: str) -> bool:
+    """A later release's file may have more columns, or be of a table unknown to this one."""
+    known = arrow_schema(TABLES.get(table, {}))
+    return found == known or all(
+        found.field(field.name).type == field.type if field.name in found.names else field.nullable
+        for field in known
+    )
+
+
+def read_schema(path: Path, table: str) -> pa.Schema:
+    with _opened(path, table) as parquet:
+        return parquet.schema_arrow.remove_metadata()
 
 
 def read_footer(path: Path, table: str) -> Footer:

@@ -12,21 +12,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from store.errors import InputError
+from store.schema import PARTITIONS, TABLES
 
 DEFAULT_PATH = "results"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FORMAT_NAME = "spectral-detectability"
 
-# Each table's files, relative to the store. macOS leaves a `._` file beside each on some disks.
-FILES = "[!.]*.parquet"
-TABLE_PATTERNS = {
-    "realizations": f"realizations/*/{FILES}",
-    "statistics": f"statistics/*/{FILES}",
-    "networks": f"networks/{FILES}",
-    "parameters": f"parameters/{FILES}",
-    "runs": f"runs/{FILES}",
-    "baselines": f"baselines/{FILES}",
-}
+FILES = "[!.]*.parquet"  # macOS leaves a `._` file beside each on some disks
+# A file with all of a table's columns and no rows. Readers take their schema from the first file
+# in order, which this one is, and fail on a pattern that matches none.
+SCHEMA_FOLDER, SCHEMA_FILE = "part=+", "+schema.parquet"
+EMPTY_FOLDER, EMPTY_FILE = "part=empty", "empty.parquet"  # which version 1 had in its place
 
 # What a file system answers to a call that it does not offer.
 UNSUPPORTED = errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP, errno.ENOTSUP, errno.EINVAL
@@ -55,7 +51,7 @@ class Store:
             )
         )
         if store.exists():
-            store._check_version()
+            store.version()
         elif not vacant:
             raise InputError(
                 f"{store.root} exists but is not a store: it has no {store.marker.name}. "
@@ -69,14 +65,15 @@ class Store:
         if not store.exists():
             raise InputError(
                 f"There is no store at {store.root}. Point --store at one, "
-                "or make one with `python -m compute.run`."
+                "or make one with `detectability run`."
             )
         return store
 
     def exists(self) -> bool:
         return self.marker.is_file()
 
-    def _check_version(self) -> None:
+    def version(self) -> int:
+        """Of the format. A store that this release cannot read is refused."""
         try:
             version = int(json.loads(self.marker.read_bytes())["version"])
         except (ValueError, KeyError, TypeError) as error:
@@ -88,6 +85,7 @@ class Store:
                 f"{self.root} has format version {version}, and this release reads up to "
                 f"{FORMAT_VERSION}. Upgrade {FORMAT_NAME}."
             )
+        return version
 
     @property
     def marker(self) -> Path:
@@ -115,10 +113,30 @@ class Store:
     def aside(self) -> Path:
         return self.root / "set-aside"
 
-    def empty_file(self, table: str) -> Path:
-        """A file with the table's schema and no rows: readers fail on a glob with no match."""
-        pattern = TABLE_PATTERNS[table]
-        return self.root / pattern.replace("/*/", "/part=empty/").replace(FILES, "empty.parquet")
+    def tables(self) -> list[str]:
+        """This release's, and any that a later one has added."""
+        flat = (path.parent.name for path in self.root.glob(f"*/{SCHEMA_FILE}"))
+        split = (path.parent.name for path in self.root.glob(f"*/{SCHEMA_FOLDER}"))
+        return [*dict.fromkeys([*TABLES, *sorted([*flat, *split])])]
+
+    def is_partitioned(self, table: str) -> bool:
+        return (
+            table in PARTITIONS if table in TABLES else (self.root / table / SCHEMA_FOLDER).is_dir()
+        )
+
+    def pattern(self, table: str) -> str:
+        """Of the table's files, relative to the store."""
+        return f"{table}/*/{FILES}" if self.is_partitioned(table) else f"{table}/{FILES}"
+
+    def schema_file(self, table: str) -> Path:
+        folder = SCHEMA_FOLDER if self.is_partitioned(table) else ""
+        return self.root / table / folder / SCHEMA_FILE
+
+    def schema_source(self, table: str) -> Path | None:
+        """The file that gives the table's columns, in a store of any version."""
+        folder = EMPTY_FOLDER if self.is_partitioned(table) else ""
+        places = self.schema_file(table), self.root / table / folder / EMPTY_FILE
+        return next(filter(Path.exists, places), None)
 
     def partition(self, table: str, key: tuple[str, ...]) -> Path:
         """A curve's folder. `part` is no column, since a path key overrides a file's values."""
@@ -127,15 +145,16 @@ class Store:
         return self.root / table / f"part={_readable(text)}-{digest}"
 
     def table_files(self, table: str) -> list[Path]:
-        return sorted(self.root.glob(TABLE_PATTERNS[table]))
+        return sorted(self.root.glob(self.pattern(table)))
 
     def folders(self, table: str, model: str = "") -> list[Path]:
         """With `model`, only the partitions whose names start as its curves' do."""
-        pattern = TABLE_PATTERNS[table].replace("/*/", f"/part={_readable(model)}*/", bool(model))
+        pattern = self.pattern(table).replace("/*/", f"/part={_readable(model)}*/", bool(model))
         return sorted({path.parent for path in self.root.glob(pattern)})
 
     def files(self, folder: Path) -> list[Path]:
-        return sorted(path for path in folder.glob(FILES) if path.name != "empty.parquet")
+        """Those that hold rows."""
+        return sorted(set(folder.glob(FILES)) - {folder / SCHEMA_FILE, folder / EMPTY_FILE})
 
     def new_file(self, folder: Path) -> Path:
         return folder / f"{uuid.uuid4().hex}.parquet"

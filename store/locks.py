@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO
 
 from store.errors import RunError
-from store.layout import TABLE_PATTERNS, UNSUPPORTED, Store, flush
+from store.layout import UNSUPPORTED, Store, flush
 
 TURN_SECONDS = 30  # that a writer waits for another's lock file, which is held for milliseconds
 
@@ -113,7 +113,7 @@ def _follow_journal(store: Store) -> None:
     own = (
         store.root / path
         for path in named
-        for pattern in TABLE_PATTERNS.values()
+        for pattern in map(store.pattern, store.tables())
         if Path("/", path).match(f"/{pattern}") and not path.is_absolute()
     )
     old = [path for path in own if path.exists()]

@@ -1,17 +1,16 @@
 """Add one store's rows to another. Rows that are there already are passed over."""
 
+from collections import Counter
 from pathlib import Path
 
-import pyarrow as pa
-
 from store import files
-from store.commit import commit_records, commit_rows, create
+from store.commit import commit_records, commit_rows
 from store.compact import FILE_BYTES
 from store.holdings import difference
 from store.layout import Store
 from store.ledger import Ledger
 from store.locks import reading
-from store.schema import PARTITIONS, RECORD_KEYS
+from store.tables import adopt, create
 from store.verify import require_sound
 
 
@@ -20,16 +19,18 @@ def merge(store: Store, others: list[Store]) -> int:
     for other in others:
         require_sound(other)  # so that a damaged store is refused before anything is written
     create(store)
-    added = dict.fromkeys(PARTITIONS, 0)
+    added: Counter[str] = Counter()
     for other in others:
         with reading(other):
             # Records first, so that no row arrives without its network or parameters.
-            for table in RECORD_KEYS:
-                for path in other.files(other.root / table):
-                    commit_records(store, table, files.read(path, table))
-            for table in PARTITIONS:
-                for folder in other.folders(table):
-                    added[table] += _merge_folder(Ledger(store, table), other.files(folder))
+            for table in sorted(other.tables(), key=other.is_partitioned):
+                adopt(store, other, table)
+                for paths in map(other.files, other.folders(table)):
+                    if other.is_partitioned(table):
+                        added[table] += _merge_folder(Ledger(store, table), paths)
+                    else:
+                        for path in paths:
+                            commit_records(store, table, files.read(path, table))
     return added["realizations"]
 
 
@@ -40,6 +41,6 @@ def _merge_folder(ledger: Ledger, paths: list[Path]) -> int:
         if difference(offered, ledger.holdings(*key)):
             waiting.append(files.read(path, ledger.table))
         if waiting and (path == paths[-1] or sum(rows.nbytes for rows in waiting) > FILE_BYTES):
-            added += len(commit_rows(ledger, pa.concat_tables(waiting)))
+            added += len(commit_rows(ledger, files.joined(waiting)))
             waiting.clear()
     return added

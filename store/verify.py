@@ -1,6 +1,5 @@
 """Find the files that do not belong in a store, and set them aside."""
 
-import re
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -8,15 +7,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from store import files
-from store.commit import write_empty_files
 from store.compact import PATIENCE
+from store.curves import references
 from store.errors import DamageError
 from store.holdings import Claims, Footer, Holdings, repeating, union
 from store.keys import groups, new_records, new_rows
-from store.layout import Store
+from store.layout import EMPTY_FILE, SCHEMA_FILE, Store
 from store.ledger import Ledger
 from store.locks import alone, reading, replace
-from store.schema import PARTITIONS, RECORD_KEYS, TABLES
+from store.tables import create, key_columns, widened
 
 
 class Fault(NamedTuple):
@@ -51,19 +50,23 @@ def set_aside(store: Store) -> list[Fault]:
                     if kind == "duplicated" and _keep_own_rows(store, table, path, place):
                         continue
                     path.replace(place)
-            write_empty_files(store)
+        create(store)  # a schema file may have gone, and with it the knowledge of some columns
+        for table in {fault.table for fault in faults} & set(store.tables()):
+            for path in store.table_files(table):
+                widened(store, table, files.read_schema(path, table))
     return faults
 
 
 def _faults(store: Store, thorough: bool) -> Iterator[Fault]:
-    for table in TABLES:
-        if not store.empty_file(table).exists() and table != "baselines":
-            yield Fault(store.empty_file(table), table, "missing")
+    for table in store.tables():
+        if store.schema_source(table) is None and (store.root / table).exists():
+            yield Fault(store.schema_file(table), table, "missing")
         claims: dict[Path, Claims] = {}
         for path in store.table_files(table):
             try:
                 claims[path] = _checked(store, table, path, thorough).claims
-                if key := list(RECORD_KEYS.get(table, ())):
+                if not store.is_partitioned(table):
+                    key = list(key_columns(store, table))
                     records = groups(files.read(path, table, key), key)
                     claims[path] = {record: [range(1)] for record in records}
             except DamageError as error:
@@ -78,14 +81,13 @@ def _orphans(store: Store) -> Iterator[Fault]:
         for path in store.table_files(table):
             known.update(files.read(path, table, [column])[column].to_pylist())
     for (curve,) in Ledger(store).partitions():
-        named = re.findall(r'(?:^n\w+ .*(?:id|structure)="|=(?=#))(#?[0-9a-f]{16})\b', curve)
-        if not known.issuperset(named):
+        if not known.issuperset(references(curve)):
             yield Fault(store.partition("realizations", (curve,)), "realizations", "orphaned")
 
 
 def _checked(store: Store, table: str, path: Path, thorough: bool) -> Footer:
     footer = files.read_footer(path, table)
-    partitioned = table in PARTITIONS and path != store.empty_file(table)
+    partitioned = store.is_partitioned(table) and path.name not in (SCHEMA_FILE, EMPTY_FILE)
     if partitioned and path.parent != store.partition(table, footer.key):
         raise DamageError(path, "foreign")
     if thorough:
@@ -106,10 +108,10 @@ def _keep_own_rows(store: Store, table: str, path: Path, place: Path) -> bool:
             continue
     rows = files.read(path, table)
     holdings: Holdings = {}
-    if table in PARTITIONS:
+    if store.is_partitioned(table):
         rows, holdings = new_rows(rows, union(footer.holdings for _, footer in others))
     else:
-        key = list(RECORD_KEYS[table])
+        key = list(key_columns(store, table))
         rows = new_records(rows, key, (files.read(other, table, key) for other, _ in others))
     if len(rows):
         shutil.copyfile(path, place)

@@ -5,17 +5,18 @@ import time
 from pathlib import Path
 
 import polars as pl
-import pyarrow as pa
 import pytest
 from threadpoolctl import threadpool_limits
 
 import compute
-from compute.execution.machine import ONE_THREAD
+from compute.machine import ONE_THREAD
 from ingest.models.ppm import PlantedPartition
 from store import Store
-from store.commit import commit_rows, create
+from store.commit import commit_rows
+from store.files import as_table
 from store.ledger import Ledger
 from store.schema import REALIZATIONS, SAMPLED
+from store.tables import create
 
 # The tests run side by side, and threads that wait by spinning would slow them many times over.
 os.environ.update(ONE_THREAD)
@@ -145,7 +146,7 @@ def made_up():
             {name: value[i] if isinstance(value, list) else value for name, value in given.items()}
             for i in range(count)
         ]
-        return pa.Table.from_pylist(rows, REALIZATIONS)
+        return as_table(rows, REALIZATIONS)
 
     return build
 

@@ -18,13 +18,12 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # In one process, since starting each would take longer than running it.
 ONE_AFTER_ANOTHER = """
-import json, runpy, sys
-for _, module, *arguments in json.loads(sys.argv[1]):
-    sys.argv[1:] = arguments
+import json, sys, detectability
+for sys.argv in json.loads(sys.argv[1]):
     try:
-        runpy.run_module(module, run_name="__main__")
+        detectability.main()
     except SystemExit as stop:
-        assert not stop.code, (module, arguments)
+        assert not stop.code, sys.argv
 """
 
 
@@ -58,10 +57,11 @@ def test_shell_examples(python, results, tmp_path):
     (tmp_path / "question.sql").write_text("from points")
     nx.write_gml(nx.karate_club_graph(), tmp_path / "karate.gml")
     lines = [line for block in blocks("sh") for line in block.splitlines()]
-    commands = [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("python")]
+    commands = [shlex.split(line, comments=True) for line in lines if line.startswith("detectab")]
     assert len(commands) > 5
     for arguments in commands:
-        arguments += ["--dry-run"] * ("compute.run" in arguments and "audit" not in arguments)
+        if arguments[1] in ("run", "network", "statistic"):
+            arguments.append("--dry-run")
     python("-c", ONE_AFTER_ANOTHER, json.dumps(commands))
 
 

@@ -14,11 +14,11 @@ from compute.cli.options import (
     Switch,
     Text,
     Workers,
-    command_line,
     option,
     store_option,
 )
 from store import DEFAULT_PATH
+from store.command import command_line, typed
 from store.errors import RunError
 
 GROUPS = "select name, found, label, entry from nodes order by node"
@@ -50,7 +50,7 @@ def network(
     FILE is an edge list, an adjacency matrix, GML, GraphML, GEXF, Pajek, Matrix Market, .npz or
     Parquet, gzipped or not. It is read as simple and undirected.
 
-    Example: python -m compute.run network polblogs.gml --labels value --nulls 100
+    Example: detectability network polblogs.gml --labels value --nulls 100
     """
     import queries
 
@@ -80,4 +80,4 @@ def network(
     if export:
         queries.export(GROUPS, export, store, curves=[row["curve"]])
         print(f"\nWrote the groups found to {export}.")
-    print(f"\nNext, draw it: python -m reports{store_option(store)} --out report.html")
+    print(f"\nNext, draw it: {typed('report')}{store_option(store)} --out report.html")

@@ -1,7 +1,6 @@
 """What the commands share."""
 
 import shlex
-import sys
 from typing import Annotated, Any
 
 import typer
@@ -24,10 +23,6 @@ StoreFolder = Annotated[str, typer.Option(help="The store's folder.", metavar="D
 Models = Annotated[
     list[str] | None, option("The function of a model of your own.", "MODULE:FUNCTION", "--model")
 ]
-
-
-def command_line() -> str:
-    return shlex.join(["python", "-m", "compute.run", *sys.argv[1:]])
 
 
 def store_option(store: str) -> str:

@@ -1,5 +1,6 @@
 """Sample a model, or run a study."""
 
+import inspect
 from typing import Annotated, Any
 
 import typer
@@ -13,11 +14,13 @@ from compute.cli.options import (
     Switch,
     Text,
     Workers,
-    command_line,
     option,
     store_option,
 )
+from ingest.models import MODELS, owners
+from ingest.models.axes import AXES
 from store import DEFAULT_PATH
+from store.command import command_line, typed
 from store.errors import InputError, pairs, unknown
 
 OTHER_COMMANDS = ("network", "statistic", "audit")
@@ -27,19 +30,6 @@ def sample(
     context: typer.Context,
     what: Annotated[Text, typer.Argument(metavar="[MODEL | study]", show_default=False)] = None,
     name: Annotated[Text, typer.Argument(metavar="[NAME | FILE.toml]", show_default=False)] = None,
-    n: Annotated[Text, option("Nodes in all.", "VALUES")] = None,
-    k: Annotated[Text, option("Mean degree.", "VALUES")] = None,
-    delta: Annotated[Text, option("k_aa - k_ab, the strength of the groups.", "VALUES")] = None,
-    k_ab: Annotated[Text, option("In place of --delta: k_ab, from 0 to 2k.", "VALUES")] = None,
-    c_in: Annotated[Text, option("In place of --delta: inside degree.", "VALUES")] = None,
-    c_out: Annotated[Text, option("In place of --delta: outside degree.", "VALUES")] = None,
-    gamma: Annotated[Text, option("powerlaw, dcsbm: the exponent.", "VALUES")] = None,
-    cutoff: Annotated[Switch, option("powerlaw, dcsbm: limit the hubs (the default).")] = None,
-    fixed_s: Annotated[Switch, option("powerlaw: hold s fixed along a curve.")] = None,
-    q: Annotated[Text, option("sbm, dcsbm: the number of groups (2).", "VALUES")] = None,
-    sizes: Annotated[Text, option("sbm, dcsbm: the groups' sizes.", "LIST")] = None,
-    matrix: Annotated[Text, option('sbm, dcsbm: n p_ab, as in "8,2;2,6".', "ROWS")] = None,
-    propensities: Annotated[Text, option("dcsbm: a number for each node.", "FILE")] = None,
     own: Annotated[
         list[str] | None, option("A parameter of your own model.", "NAME=VALUES", "--set")
     ] = None,
@@ -61,14 +51,15 @@ def sample(
     scheduler: Scheduler = None,
     dry_run: DryRun = False,
     store: StoreFolder = DEFAULT_PATH,
+    **_: Any,
 ) -> None:
     """Sample graphs and append their spectral summaries to the store.
 
-    With no arguments, run the quickstart study. MODEL is ppm, regular, powerlaw, sbm, dcsbm or your
-    own module:function. VALUES is a number (5), a list (1,2,5) or a range with both ends (0:8:2).
+    With no arguments, run the quickstart study. MODEL is {models} or your own
+    module:function. VALUES is a number (5), a list (1,2,5) or a range with both ends (0:8:2).
     Rerunning a command resumes it.
 
-    Example: python -m compute.run ppm --n 1000 --k 5 --delta 0:8:2 --target-se 0.01
+    Example: detectability run ppm --n 1000 --k 5 --delta 0:8:2 --target-se 0.01
 
     Other commands, each with its own --help: network FILE, statistic MODULE:FUNCTION, audit.
     """
@@ -86,9 +77,30 @@ def sample(
         _conclude(result, store, bool(statistics))
 
 
-def _study(what: Text, name: Text) -> str:
-    from ingest.models import MODELS
+def _model_options() -> list[inspect.Parameter]:
+    """One for each parameter and axis that any built-in model declares."""
+    found: dict[str, Any] = {}
+    for model in MODELS.values():
+        for name, each in model.parameters().items():
+            who = "" if len(owners(name)) == len(MODELS) else f"{', '.join(owners(name))}: "
+            metavar = {"switch": "", "list": "LIST|FILE"}.get(each.kind, "VALUES")
+            kind = Switch if each.kind == "switch" else Text
+            found.setdefault(name, Annotated[kind, option(who + each.help, metavar)])
+        for name in model.axes:
+            found.setdefault(name, Annotated[Text, option(AXES[name].help, "VALUES")])
+    style = inspect.Parameter.POSITIONAL_OR_KEYWORD
+    return [inspect.Parameter(name, style, default=None, annotation=x) for name, x in found.items()]
 
+
+# Typer reads the options from the signature, so the models' go in after the arguments.
+_written = [*inspect.signature(sample).parameters.values()]
+vars(sample)["__signature__"] = inspect.Signature(
+    [*_written[:3], *_model_options(), *_written[3:-1]]
+)
+sample.__doc__ = (sample.__doc__ or "").format(models=", ".join(MODELS))
+
+
+def _study(what: Text, name: Text) -> str:
     if what is None:
         return "quickstart"
     if what == "study":
@@ -96,7 +108,7 @@ def _study(what: Text, name: Text) -> str:
             raise InputError("Name the study: study quickstart, or study FILE.toml.")
         return name
     if what in OTHER_COMMANDS:
-        raise InputError(f"Put {what} first, before any option.")
+        raise InputError(f"{what} is a command of its own. Start with: detectability {what}")
     if what not in MODELS and ":" not in what:
         raise unknown("command", what, [*MODELS, "study", *OTHER_COMMANDS])
     if name is not None:
@@ -105,12 +117,12 @@ def _study(what: Text, name: Text) -> str:
 
 
 def _conclude(result: Any, store: str, has_statistics: bool) -> None:
-    from compute.execution.progress import show_result
+    from compute.cli.result import show_result
 
     show_result(result)
     view = "delta_energy" if result["energy"].count() else "thresholds"
     if result["baseline"].is_null().all():
         view = "points"
     where, view = store_option(store), "statistics" if has_statistics else view
-    print(f"\nNext, draw it: python -m reports{where} --out report.html")
-    print(f'or query it:   python -m queries{where} "from {view}"')
+    print(f"\nNext, draw it: {typed('report')}{where} --out report.html")
+    print(f'or query it:   {typed("sql")}{where} "from {view}"')

@@ -11,10 +11,10 @@ from compute.cli.options import (
     Scheduler,
     StoreFolder,
     Workers,
-    command_line,
     store_option,
 )
 from store import DEFAULT_PATH, Store
+from store.command import command_line, typed
 from store.errors import InputError, RunError
 
 # The same seed picks the same rows. Curves take turns, so a large one does not fill the sample.
@@ -46,7 +46,7 @@ def statistic(
     """Fill in your own statistic for the rows already in the store, by replaying their graphs."""
     where = {"workers": workers, "scheduler": scheduler, "dry_run": dry_run, "store": store}
     compute.add_statistic(functions, models or [], command=command_line(), **where)
-    print(f'Next, query it: python -m queries{store_option(store)} "from statistics"')
+    print(f'Next, query it: {typed("sql")}{store_option(store)} "from statistics"')
 
 
 def audit(
@@ -80,7 +80,7 @@ def audit(
             print(f"{row['curve']}, {key}, run {row['run']}: {line}")
     if failed:
         raise RunError(
-            f"{failed} of {checked} rows disagree. Run `python -m store verify`; if that finds "
+            f"{failed} of {checked} rows disagree. Run `detectability store verify`; if that finds "
             "nothing, distrust those runs and please report the rows as a fault."
         )
     print(f"{checked} rows were recomputed in float64, and all agree.")

@@ -27,19 +27,19 @@ class Rule:
     Zero eigenvalues make the integrand logarithmic at y = 0, and u² crowds the nodes there.
     """
 
-    nodes: int
+    order: int
     scale: float
     tail: float
 
     @cached_property
-    def heights_and_weights(self) -> tuple[Array, Array]:
-        x, w = np.polynomial.legendre.leggauss(self.nodes)
+    def nodes_and_weights(self) -> tuple[Array, Array]:
+        x, w = np.polynomial.legendre.leggauss(self.order)
         u = (x + 1) / 2
-        heights = self.scale * u**2 / (1 - u) ** self.tail
-        return heights, w / 2 * heights * (2 / u + self.tail / (1 - u))
+        nodes = self.scale * u**2 / (1 - u) ** self.tail
+        return nodes, w / 2 * nodes * (2 / u + self.tail / (1 - u))
 
-    def nearest(self, height: float) -> int:
-        return int(np.abs(np.log(self.heights_and_weights[0] / height)).argmin())
+    def nearest(self, y: float) -> int:
+        return int(np.abs(np.log(self.nodes_and_weights[0] / y)).argmin())
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Resolvents:
     @classmethod
     def from_sums(cls, point: BlockModel, rule: Rule, sums: Array) -> Self:
         """`sums` has a row for each field, and a column for each node."""
-        weights = _unit(point) * rule.heights_and_weights[1]
+        weights = _unit(point) * rule.nodes_and_weights[1]
         return cls(float(2 / math.pi * weights @ sums[0]), *sums[1:])
 
 
@@ -62,22 +62,22 @@ def _unit(point: BlockModel) -> float:
     return math.sqrt(max(point.k, 1))
 
 
-def heights(point: BlockModel, rule: Rule) -> Array:
+def quadrature_nodes(point: BlockModel, rule: Rule) -> Array:
     """The values of y."""
-    return _unit(point) * rule.heights_and_weights[0]
+    return _unit(point) * rule.nodes_and_weights[0]
 
 
-def resolvents(
+def pair_sums(
     point: BlockModel, adjacency: csr_array, lambda_1: float, rule: Rule, precision: str
-) -> Resolvents:
-    """On the CPU, by one Cholesky inverse a node."""
-    runs, square, sums = point.runs, dense_square(adjacency), np.empty((4, rule.nodes))
+) -> Array:
+    """What `Resolvents.from_sums` takes. On the CPU, by one Cholesky inverse a node."""
+    runs, square, sums = point.runs, dense_square(adjacency), np.empty((4, rule.order))
     contrasts = np.repeat(runs.contrasts, np.diff(runs.starts), axis=0)
-    for node, y in enumerate(heights(point, rule)):
+    for node, y in enumerate(quadrature_nodes(point, rule)):
         dtype = precision if (lambda_1 / y) ** 2 < FLOAT32_CONDITION else "float64"
         inverse = shifted_inverse(square, y, dtype)
         x = (inverse @ contrasts.astype(dtype)).astype(float)
         u = -(adjacency @ x + 1j * y * x)
         sums[:, node] = toggle_sums(adjacency.indptr, adjacency.indices, inverse, y, runs, u)
         del inverse  # so that two never exist at once
-    return Resolvents.from_sums(point, rule, sums)
+    return sums

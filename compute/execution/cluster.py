@@ -14,8 +14,8 @@ import distributed
 from threadpoolctl import threadpool_limits
 
 from compute.execution.discovery import Site, survey
-from compute.execution.machine import WORKER_BYTES
 from compute.execution.workers import Workers
+from compute.machine import WORKER_BYTES
 from store.errors import InputError, RunError
 
 CONNECT_SECONDS = 10

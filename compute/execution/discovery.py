@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
-from compute.execution import machine
+from compute import machine
 from compute.execution.pipeline import pipeline
 from compute.solvers.device.backend import LIBRARIES, installed
 from store.errors import InputError

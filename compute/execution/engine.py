@@ -18,11 +18,11 @@ from compute.planning.pilot import Pilots
 from compute.planning.planner import Planner
 from compute.planning.target import forecast
 from compute.studies.sweep import Sweep
-from compute.studies.versions import stated_baselines
-from ingest.models.nulls import Observed
 from store import DEFAULT_PATH, Store
-from store.commit import commit_records, create
+from store.commit import commit_records
+from store.files import joined
 from store.layout import StorePath
+from store.tables import create
 
 
 @dataclass(frozen=True)
@@ -74,19 +74,16 @@ class Engine:
             if self.dry_run:
                 return
             create(store)
-            for sweep in sweeps:  # even with no plan, since `verify` may have set a record aside
-                for table, records in sweep.points[0].records.items():
-                    commit_records(store, table, records)
-            if len(baselines := stated_baselines(sweeps)):
-                commit_records(store, "baselines", baselines)
+            # Even with no plan, since `verify` may have set a record aside.
+            records = [sweep.points[0].records for sweep in sweeps]
+            for table in {table for each in records for table in each}:
+                commit_records(store, table, joined(x[table] for x in records if table in x))
             if plan:
                 queries.write_views(store.root)
                 self._compute(planner, plan, placement)
 
     def _compute(self, planner: Planner, plan: list[Task], placement: Placement) -> None:
-        seeds = {
-            task.seed for task in plan if task.point.name != Observed.name and not task.statistic
-        }
+        seeds = {task.seed for task in plan if task.point.is_random and not task.statistic}
         seed = seeds.pop() if len(seeds) == 1 else None
         first = next(iter(placement.share(plan)))
         facts: dict[str, Any] = {"backend": first.site.backend, "hardware": first.site.hardware}
@@ -95,7 +92,7 @@ class Engine:
         with Recorder(planner.ledgers, planner.added, **facts) as recorder:
             while plan:
                 rounds += 1
-                label = f"round {rounds}: " * (rounds > 1)
+                label = f"round {rounds}: " if rounds > 1 else ""
                 # Statistics wait for their rows, so that a kill leaves none without one.
                 now = [task for task in plan if not task.statistic] or plan
                 for workers, tasks in placement.share(self._pilots.timed(now)).items():
@@ -108,9 +105,8 @@ class Engine:
                             meter.advance(bundle)
                 recorder.commit()
                 plan = planner.next_round()
-        self.console.print(
-            f"Added {planner.added.total():,} graphs"
-            + f" and {recorder.values:,} values of statistics" * bool(recorder.values)
-            + f" in {display.duration(recorder.seconds)}"
-            + (f", with seed {seed}." if seed is not None else ".")
-        )
+        added = f"{planner.added.total():,} graphs"
+        if recorder.values:
+            added += f" and {recorder.values:,} values of statistics"
+        ending = "." if seed is None else f", with seed {seed}."
+        self.console.print(f"Added {added} in {display.duration(recorder.seconds)}{ending}")

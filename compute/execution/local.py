@@ -1,6 +1,5 @@
 """Worker processes on this machine."""
 
-import math
 import os
 import signal
 import threading
@@ -16,12 +15,15 @@ import loky
 from threadpoolctl import threadpool_limits
 
 from compute.execution.discovery import Site, survey, visible_gpus
-from compute.execution.machine import ONE_THREAD
 from compute.execution.workers import Workers
+from compute.machine import ONE_THREAD
 from store.errors import RunError
 
 # Or glibc hands each graph's arrays back to the system, and the next pays to fault them in again.
 KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
+# Or loky restarts a worker that grows by 300 MB, as one does when it loads a GPU's libraries.
+LET_GROW = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
+OWN_MODULES = {"PYTHONSAFEPATH": "1"}  # or a worker would start by importing from the user's folder
 _DEATH = (
     "A worker died, perhaps for lack of memory. Finished rows are kept. "
     "Rerun to resume, with fewer --workers if it happens again."
@@ -140,7 +142,7 @@ def _settings(environment: dict[str, str]) -> dict[str, Any]:
     return {
         "initializer": _start_worker,
         "initargs": (os.getpid(),),
-        "env": ONE_THREAD | KEEP_MEMORY | environment,
+        "env": ONE_THREAD | KEEP_MEMORY | LET_GROW | OWN_MODULES | environment,
     }
 
 
@@ -158,8 +160,6 @@ def _ctrl_c_held() -> Iterator[None]:
 def _start_worker(parent: int) -> None:
     """Leave Ctrl-C to the parent, and do not outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # loky restarts a worker that grows by 300 MB, as one does when it loads a GPU's libraries.
-    loky.process_executor._MAX_MEMORY_LEAK_SIZE = math.inf
 
     def watch() -> None:
         while os.getppid() == parent:

@@ -3,20 +3,21 @@
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pyarrow as pa
 
-from compute.execution import machine
-from compute.execution.tasks import Task, finish, run_task, solve_on_cpu, table
+from compute import machine
+from compute.execution.tasks import Task, rows_on_cpu, run_task
 from compute.solvers.device import batch
 from compute.solvers.device.backend import Backend, load
-from compute.summaries.measures import has_controls
-from compute.summaries.summarize import Row
+from compute.solvers.retry import first_sound
+from compute.summaries.base import Row, Subject
+from compute.summaries.controls import has_controls
 from ingest.graph import Graph
+from store.files import joined
 
 THREADS = 3  # one sampling, one on the device, one finishing
 # Bytes for each pair of nodes: matrices of the working precision, most of them the eigensolver's
@@ -29,7 +30,8 @@ MOST_GRAPHS = 256
 
 
 def graph_bytes(task: Task, precision: str) -> int:
-    pair = MATRICES * np.dtype(precision).itemsize + RESOLVENT_BYTES * (task.measure == "precise")
+    pair = MATRICES * np.dtype(precision).itemsize
+    pair += RESOLVENT_BYTES if task.measure.has_slope else 0
     return pair * task.point.n**2 + SECULAR_BYTES * task.point.n
 
 
@@ -56,7 +58,7 @@ class Pipeline:
             for piece in task.split(max(self.batch_size(task, task.accuracy.precision), 1))
         ]
         with ThreadPoolExecutor(THREADS) as threads:
-            return pa.concat_tables(threads.map(lambda task: self._run_batch(task, run), pieces))
+            return joined(threads.map(lambda task: self._run_batch(task, run), pieces))
 
     def batch_size(self, task: Task, precision: str) -> int:
         """0 if not even one graph fits."""
@@ -68,32 +70,32 @@ class Pipeline:
     def _run_batch(self, task: Task, run: str) -> pa.Table:
         if not fits(task, self.free_bytes):
             return run_task(task, run)
-        graphs = [task.point.realize(task.measure, task.seed, each) for each in task.realizations]
-        rows = self._attempt(task, graphs, task.accuracy.precision)
-        for at, realization in enumerate(task.realizations):
-            if rows[at] is None and task.accuracy.precision != "float64":
-                alone = replace(task, realizations=task.realizations[at : at + 1])
-                rows[at] = self._attempt(alone, graphs[at : at + 1], "float64")[0]
-            if rows[at] is None:  # the CPU path also copes with repeated eigenvalues
-                wide = replace(task, accuracy=replace(task.accuracy, precision="float64"))
-                rows[at] = solve_on_cpu(wide, realization)
-        return table(task, run, [row for row in rows if row is not None])
+        graphs = [*map(task.graph, task.realizations)]
+        results = self._solve(task, graphs, task.accuracy.precision)
+        return task.keyed(run, [*map(self._row, task.split(1), graphs, results)])
 
-    def _attempt(self, task: Task, graphs: list[Graph], precision: str) -> list[Row | None]:
-        """Each graph's row, or None where the device gave no sound one."""
-        rows: list[Row | None] = [None] * len(graphs)
-        for at, solution in enumerate(self._solve(task, graphs, precision)):
-            if solution is not None:
-                with suppress(np.linalg.LinAlgError):
-                    row = batch.row_of(task, graphs[at], solution)
-                    row = finish(task, row, graphs[at], task.realizations[at])
-                    rows[at] = row | {"backend": self.backend.name}
-        return rows
+    def _row(self, task: Task, graph: Graph, batched: batch.Result | None) -> Row:
+        """From the batch, or else alone in float64, or else on the CPU, which also copes with
+        repeated eigenvalues.
+        """
 
-    def _solve(
-        self, task: Task, graphs: list[Graph], precision: str
-    ) -> list[batch.Solution | None]:
-        solutions: list[batch.Solution | None] = []
+        def attempt(way: str) -> Row:
+            if way == "cpu":
+                return next(rows_on_cpu(replace(task, accuracy=task.accuracy.in_float64)))
+            found = (
+                batched if way == task.accuracy.precision else self._solve(task, [graph], way)[0]
+            )
+            if found is None:
+                raise np.linalg.LinAlgError("the device failed")
+            solution = found.checked(graph, task.point)
+            subject = Subject(graph, solution, task.point, task.realizations[0], task.accuracy)
+            return task.measure.row(subject) | {"backend": self.backend.name}
+
+        return first_sound((task.accuracy.precision, "float64", "cpu"), attempt)
+
+    def _solve(self, task: Task, graphs: list[Graph], precision: str) -> list[batch.Result | None]:
+        solutions: list[batch.Result | None] = []
+        rule = task.accuracy.rule if task.measure.has_slope else None
         while (rest := graphs[len(solutions) :]) and (most := self.batch_size(task, precision)):
             chunk = rest[:most]
             size = self.backend.padded(len(chunk))
@@ -101,7 +103,8 @@ class Pipeline:
             try:
                 with self._lock:
                     start = time.perf_counter()
-                    solutions += batch.solve(self.backend, task, packed, precision)[: len(chunk)]
+                    found = batch.solve(self.backend, task.point, packed, precision, rule)
+                    solutions += found[: len(chunk)]
                     self.busy_seconds += time.perf_counter() - start
             except Exception as error:
                 if (failure := self.backend.failure(error)) is MemoryError:

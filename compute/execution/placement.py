@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from compute.execution import machine
+from compute import machine
 from compute.execution.discovery import BACKENDS, Site, survey, visible_gpus
 from compute.execution.local import Cores, Devices, ThisProcess
 from compute.execution.pipeline import fits

@@ -1,41 +1,22 @@
-"""What a run tells the user: its plan, its progress and its result."""
+"""What a run tells the user: its plan and its progress."""
 
 import itertools
-import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import Any
 
-import polars as pl
-from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
-from rich.table import Column, Table
 
 from compute.execution.tasks import Task
 from compute.execution.workers import Workers
 from compute.planning import cost
-from ingest.spelling import spell
+from store.words import counted
 
 LOG_SECONDS = 30  # between lines of progress, where there is no terminal to redraw
 MOST_CURVES = 30  # that a plan or a closing table lists
-
-# The closing table's headings, and the columns of the run's result under them.
-EXTREME_COLUMNS = {
-    "|λ2|": "lambda_2_abs",
-    "se": "lambda_2_abs_se",
-    "modularity λ": "modularity_lambda",
-    "its se": "modularity_lambda_se",
-}
-ENERGY_COLUMNS = {
-    "ΔE": "delta_energy",
-    "se": "delta_energy_se",
-    "plain ΔE": "delta_energy_plain",
-    "plain se": "delta_energy_plain_se",
-    "theory_smooth": "theory_smooth",
-}
 
 
 def console(**options: Any) -> Console:
@@ -61,10 +42,8 @@ def describe(plan: list[Task], workers: Workers) -> str:
         tasks = list(group)
         precisions = " and ".join(sorted({task.accuracy.precision for task in tasks}))
         graphs, points = graphs_in(tasks), len({task.point for task in tasks})
-        lines.append(
-            f"{curve}: {graphs:,} graph{'s' * (graphs > 1)} at {points} point{'s' * (points > 1)}, "
-            f"{work}{f', {precisions}' * tasks[0].dense}"
-        )
+        line = f"{curve}: {counted(graphs, 'graph')} at {counted(points, 'point')}, {work}"
+        lines.append(f"{line}, {precisions}" if tasks[0].dense else line)
     if len(lines) > MOST_CURVES:
         lines[MOST_CURVES:] = [
             f"…and {len(lines) - MOST_CURVES:,} more, {graphs_in(plan):,} graphs in all"
@@ -75,14 +54,15 @@ def describe(plan: list[Task], workers: Workers) -> str:
 def _work(task: Task) -> str:
     if task.statistic:
         return f"statistic {task.statistic.function.name}"
-    return f"measure {task.measure}" + ", estimated" * (task.measure == "energy" and not task.dense)
+    estimated = task.measure.has_energy and not task.dense
+    return f"measure {task.measure.name}" + (", estimated" if estimated else "")
 
 
 def _resources(plan: list[Task], workers: Workers) -> str:
     site, count, work = workers.site, workers.count(), sum(map(cost.seconds, plan))
     if count == 0:
         return f"No worker has joined the cluster yet. One core would take {duration(work)}."
-    who = f"{count} {'GPU' if site.gpu else 'CPU'} worker{'s' * (count > 1)}"
+    who = counted(count, "GPU worker" if site.gpu else "CPU worker")
     if site.backend != "cpu":
         where = f"{site.gpu}, {site.device_bytes / 1e9:.0f} GB free" if site.gpu else "no GPU"
         return f"{who} with {site.backend} ({where}). One core would take {duration(work)}."
@@ -124,32 +104,3 @@ def progress(console: Console, plan: list[Task], label: str) -> Iterator[Meter]:
     drawn = console.is_terminal or console.is_jupyter
     with Progress(*columns, console=console, transient=True, disable=not drawn) as bar:
         yield Meter(bar, plan, label)
-
-
-def show_result(result: pl.DataFrame) -> None:
-    """Print a table a curve, to two digits of its least error."""
-    out, curves = console(), result["curve"].n_unique()
-    for (curve,), rows in itertools.islice(
-        result.group_by("curve", maintain_order=True), MOST_CURVES
-    ):
-        has_energy = rows["delta_energy"].is_not_null().all()
-        columns = ENERGY_COLUMNS if has_energy else EXTREME_COLUMNS
-        least = min(filter(None, rows[columns["se"]]), default=0.001)
-        places = min(max(1 - math.floor(math.log10(least)), 0), 6 if has_energy else 4)
-        shown = {name: column for name, column in columns.items() if rows[column].count()}
-        headings = (
-            Column(heading, justify="right") for heading in (rows["axis"][0], "graphs", *shown)
-        )
-        table = Table(*headings, box=box.SIMPLE_HEAD, show_edge=False)
-        for delta, graphs, *values in rows.select("delta", "realizations", *shown.values()).rows():
-            cells = ("" if value is None else f"{value:.{places}f}" for value in values)
-            table.add_row(spell(delta), f"{graphs:,}", *cells)
-        out.print(f"\n{curve}")
-        out.print(table)
-    if curves > MOST_CURVES:
-        out.print(f"\n…and {curves - MOST_CURVES:,} more curves.")
-    if result["baseline"].has_nulls():
-        axis = result.filter(pl.col("baseline").is_null())["axis"][0]
-        out.print(
-            f"\nFor ΔE and thresholds, add --baseline X: the {axis} at which there are no groups."
-        )

@@ -17,6 +17,7 @@ import pyarrow as pa
 
 from store.commit import commit_records, commit_rows
 from store.compact import FILE_BYTES
+from store.files import as_table, joined
 from store.ledger import Ledger
 from store.schema import RUNS
 
@@ -78,7 +79,7 @@ class Recorder:
             self.commit()
 
     def _note(self, news: dict[str, Any]) -> None:
-        record = pa.Table.from_pylist([self._record | news], RUNS)
+        record = as_table([self._record | news], RUNS)
         commit_records(self._ledgers["realizations"].store, "runs", record)
 
     def add(self, table: str, rows: pa.Table) -> None:
@@ -95,7 +96,7 @@ class Recorder:
             for table, buffer in self._buffers.items():
                 if buffer:
                     # If interrupted this runs again, which is safe: the store drops what it has.
-                    self._count(table, commit_rows(self._ledgers[table], pa.concat_tables(buffer)))
+                    self._count(table, commit_rows(self._ledgers[table], joined(buffer)))
                     buffer.clear()
             self._buffered = 0
 

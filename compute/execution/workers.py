@@ -13,10 +13,10 @@ import pyarrow as pa
 
 from compute.execution.discovery import Site, resolve
 from compute.execution.pipeline import fits, pipeline
-from compute.execution.tasks import Task, solve_on_cpu, table
+from compute.execution.tasks import Task, rows_on_cpu
 from compute.planning import cost
 from store.errors import RunError
-from store.schema import TABLES
+from store.files import joined
 
 # A bundle's size, in seconds of one core: long enough to hide the cost of sending it and of filling
 # a GPU's pipeline, short enough to share out evenly.
@@ -39,17 +39,19 @@ def run_bundle(bundle: Bundle, run: str, backend: str) -> tuple[bytes, RunError 
         for task in bundle:
             rows = []
             try:
-                for realization in task.realizations:
-                    rows.append(solve_on_cpu(task, realization))
+                for row in rows_on_cpu(task):
+                    rows.append(row)
                     if time.monotonic() > deadline:
                         break
             except RunError as error:
                 failure = error
-            tables.append(table(task, run, rows))
+            tables.append(task.keyed(run, rows))
             if failure or time.monotonic() > deadline:
                 break
-    batches = pa.concat_tables(tables).combine_chunks().to_batches()
-    return batches[0].serialize().to_pybytes() if batches else b"", failure
+    whole, sink = joined(tables).combine_chunks(), pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, whole.schema) as stream:
+        stream.write_table(whole)
+    return sink.getvalue().to_pybytes(), failure
 
 
 def bundles(plan: list[Task], seconds: float) -> Iterator[Bundle]:
@@ -110,12 +112,11 @@ class Workers(ABC):
                 for future in sorted(done, key=_failed):
                     (data, failure), bundle = self.result(future), running.pop(future)
                     failures += filter(None, [failure])
-                    if data:
-                        rows = pa.ipc.read_record_batch(data, TABLES[bundle[0].table])
+                    if len(rows := pa.ipc.open_stream(data).read_all()):
                         finished, rest = _parted(bundle, len(rows))
                         if rest:  # its graphs are slower than was thought, so they go one by one
                             waiting = itertools.chain(bundles(rest, 1e-9), waiting)
-                        yield finished, pa.Table.from_batches([rows])
+                        yield finished, rows
         finally:
             if running:
                 self.abandon()

@@ -5,18 +5,19 @@ them in the error bars.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from compute.controls.resolvent import Rule
+from compute.solvers.solution import ENERGY_BIAS
 from ingest.models.base import Model, Planted
 from ingest.models.blocks import BlockModel
 
-STANDARD_RULE = Rule(nodes=8, scale=1.4, tail=0.8)
-FINE_RULE = Rule(nodes=32, scale=2.0, tail=1.0)
+STANDARD_RULE = Rule(order=8, scale=1.4, tail=0.8)
+FINE_RULE = Rule(order=32, scale=2.0, tail=1.0)
 
-ENERGY_BIAS = {"float32": 1e-7, "float64": 1e-11}  # relative to the energy
 STANDARD_SLOPE_BIAS = 5e-5
 FINE_SLOPE_BIAS = 2e-6
 PEAKED_SLOPE_BIAS = 5e-4  # of the fine rule up to n = 1000, where the integrand peaks at y = 0
@@ -29,6 +30,10 @@ class Accuracy:
     precision: str
     rule: Rule
     slope_bias: float
+
+    @cached_property
+    def in_float64(self) -> "Accuracy":
+        return replace(self, precision="float64")
 
 
 EXACT = Accuracy("float64", FINE_RULE, FINE_SLOPE_BIAS)

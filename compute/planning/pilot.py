@@ -8,8 +8,8 @@ from dataclasses import replace
 from numba.core import event
 from threadpoolctl import threadpool_limits
 
-from compute.execution import machine
-from compute.execution.tasks import Task, solve_on_cpu
+from compute import machine
+from compute.execution.tasks import Task, rows_on_cpu
 from compute.planning import cost
 from ingest.models.base import Planted
 from store.errors import RunError
@@ -50,13 +50,13 @@ class Pilots:
 
 
 def _kind(task: Task) -> Kind:
-    return task.point.name, task.measure, task.statistic
+    return task.point.name, task.measure.name, task.statistic
 
 
 def _seconds(task: Task) -> float:
     compiling: list[float] = []
     with threadpool_limits(1), event.install_timer("numba:compiler_lock", compiling.append):
         start = time.perf_counter()
-        solve_on_cpu(task, task.realizations[0])
+        next(rows_on_cpu(task))
         seconds = time.perf_counter() - start
     return seconds - sum(compiling)

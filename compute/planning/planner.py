@@ -4,7 +4,7 @@ import itertools
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import queries
@@ -13,6 +13,7 @@ from compute.planning import cost
 from compute.planning.accuracy import EXACT, choose_accuracy
 from compute.planning.target import Estimate, rows_for_target
 from compute.studies.sweep import Sweep
+from compute.summaries.measures import MEASURES
 from ingest.models import Model
 from store.holdings import Holdings, Stream, difference, gaps, merged
 from store.layout import Store
@@ -63,25 +64,25 @@ class Planner:
             for (delta, measure, source, seed), spans in lacking.items():
                 if delta in points and source == SAMPLED and seed is not None:
                     for span in spans:
-                        yield Task(points[delta], measure, seed, span, EXACT, False, statistic)
+                        yield Task(points[delta], MEASURES[measure], seed, span, EXACT, statistic)
 
     def _plan(self, sweep: Sweep, holdings: Holdings, estimates: list[Estimate]) -> Iterator[Task]:
         seed = self.fresh_seed if sweep.seed is None else sweep.seed
         rows: Counter[float] = Counter()
         for stream, spans in holdings.items():
-            if (stream.measure, stream.source) == (sweep.measure, SAMPLED):
+            if (stream.measure, stream.source) == (sweep.measure.name, SAMPLED):
                 rows[stream.delta] += sum(map(len, spans))
         wanted, own = None, set(sweep.points)
         if sweep.goal == "target_se":
             wanted = rows_for_target(sweep, rows, estimates)
 
         for point in dict.fromkeys((*sweep.baselines, *sweep.points)):
-            stream = Stream(point.delta, sweep.measure, SAMPLED, seed)
+            stream = Stream(point.delta, sweep.measure.name, SAMPLED, seed)
             held, have = holdings.get(stream, []), rows[point.delta]
             if wanted is not None:
                 spans = _first_free(held, wanted[point.delta] - have)
             elif sweep.goal == "add" and point in own:
-                done = self.added[point.curve, point.delta, sweep.measure]
+                done = self.added[point.curve, point.delta, sweep.measure.name]
                 spans = _first_free(held, int(sweep.amount) - done)
             elif sweep.goal == "realizations" and sweep.seed is not None:
                 spans = list(gaps(held, int(sweep.amount)))
@@ -91,10 +92,10 @@ class Planner:
             holdings[stream] = merged([*held, *spans])
             total = have + sum(map(len, spans))
             accuracy = choose_accuracy(point, _sought_error(sweep, point, total))
-            if sweep.keep_spectrum:  # whatever is made of it has no stored bound on its rounding
-                accuracy = replace(accuracy, precision="float64")
+            if sweep.measure.has_spectrum:  # what is made of it has no stored bound on its rounding
+                accuracy = accuracy.in_float64
             for span in spans:
-                yield Task(point, sweep.measure, seed, span, accuracy, sweep.keep_spectrum)
+                yield Task(point, sweep.measure, seed, span, accuracy)
 
     def _estimates(self) -> dict[str, list[Estimate]]:
         """Of the curves that have a target."""

@@ -34,7 +34,7 @@ def rows_for_target(
         if delta not in trusted or base not in trusted:
             wanted |= Counter({each: pilot for each in (delta, base) if each not in trusted})
         elif (excess := trusted[delta]["delta_energy_se"] / sweep.amount) > 1:
-            if sweep.measure == "precise" and "slope" in trusted[delta]["estimator"]:
+            if sweep.measure.has_slope and "slope" in trusted[delta]["estimator"]:
                 low, high = sorted((base, delta))
                 path = (each for each in deltas if low <= each <= high)
                 shares = {each: _slope_spread(trusted.get(each, {})) for each in path}

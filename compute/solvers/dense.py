@@ -1,7 +1,6 @@
-"""Everything that one tridiagonal reduction tells about a graph's spectrum."""
+"""A graph's whole spectrum, from one reduction of its matrix to tridiagonal form."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import eigvals_banded, eigvalsh_tridiagonal
@@ -11,63 +10,35 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 from compute.solvers.kernels import tridiagonal
 from compute.solvers.kernels.band import Array
 from compute.solvers.kernels.reduction import tridiagonalize
+from compute.solvers.retry import first_sound
 from compute.solvers.scaling import rescaled
+from compute.solvers.solution import Eigenpair, Energy, Solution, require_trace
+from ingest.graph import Graph
 
-BINS = 63  # odd, so that the many zero eigenvalues of a sparse graph lie inside one bin
 NARROW = 16  # a band up to this wide is quicker to solve than the dense matrix
-_UNIT_EDGES = np.linspace(-1, 1, BINS + 1)
 
 
-@dataclass(frozen=True)
-class Mode:
-    """The top eigenpair of the modularity matrix, and a bound on the vector's rounding error."""
+def solve(graph: Graph, precision: str, edges: Array, with_eigenvalues: bool = False) -> Solution:
+    """`edges` are the histogram's. An eigenvector that float32 leaves in doubt is redone."""
 
-    value: float
-    vector: Array
-    doubt: float
+    def attempt(precision: str) -> Solution:
+        spectrum = Spectrum(graph.adjacency, graph.strengths, precision)
+        return Solution(
+            precision,
+            spectrum.extremes(),
+            spectrum.modularity(),
+            Energy.exact(spectrum.energy(), precision),
+            spectrum.histogram(edges),
+            spectrum.eigenvalues() if with_eigenvalues else None,
+        )
 
+    def is_sound(found: Solution) -> bool:
+        return found.modularity is None or found.modularity.is_determined
 
-def histogram_reach(k: float) -> float:
-    """Histograms span ± this. It holds the bulk, and is irrational to keep ±1 off the bin edges."""
-    return math.sqrt(2 * math.pi * (k + 1))
-
-
-def bin_edges(reach: float) -> Array:
-    return reach * _UNIT_EDGES
-
-
-def require_trace(found: float, exact: float, n: int, precision: str) -> None:
-    """Σλ² is known exactly, as tr A², so it exposes a solver's failure.
-
-    Rounding errors add up with n where they share a sign, as in a clique. float32 gets no such
-    allowance, since a graph that needs it is better redone in float64.
-    """
-    roundings = 100 + (4 * n if precision == "float64" else 0)
-    if not abs(found - exact) <= roundings * np.finfo(precision).eps * exact:
-        raise np.linalg.LinAlgError(f"the solver gave Σλ² = {found}, not {exact}")
+    return first_sound((precision, "float64"), attempt, is_sound)
 
 
-@dataclass(frozen=True)
-class Eigenvalues:
-    """A spectrum that is known in full, ascending. It answers as a `Spectrum` does."""
-
-    precision: str
-    values: Array
-
-    def energy(self) -> float:
-        return float(np.abs(self.values).sum())
-
-    def extremes(self) -> tuple[float, float, float]:
-        return float(self.values[-1]), float(self.values[-2]), float(self.values[0])
-
-    def eigenvalues(self) -> Array:
-        return self.values
-
-    def histogram(self, reach: float) -> Array:
-        return np.diff(np.searchsorted(self.values, bin_edges(reach)))
-
-
-def banded(adjacency: csr_array) -> Eigenvalues | None:
+def banded_eigenvalues(adjacency: csr_array) -> Array | None:
     """In O(n²) time, if the nodes can be ordered so that every edge is short, as a path's can."""
     n = adjacency.shape[0]
     if adjacency.nnz > 2 * NARROW * n:
@@ -78,17 +49,22 @@ def banded(adjacency: csr_array) -> Eigenvalues | None:
         return None
     band = np.zeros((width + 1, n))
     band[abs(i - j), np.minimum(i, j)] = entries.data
-    return Eigenvalues("float64", eigvals_banded(band, lower=True))
+    return eigvals_banded(band, lower=True)
 
 
 class Spectrum:
     """The spectra of a symmetric matrix A ≥ 0 and of Q = A - s sᵀ/Σs, where s holds A's row sums.
 
-    With s as the first basis vector, Q and A differ in one entry, so one reduction serves both.
+    The reduction T = Uᵀ A U starts from s, so that Uᵀ s = ±|s| e₁. Then
+
+        Uᵀ Q U = T - (|s|²/Σs) e₁ e₁ᵀ,
+
+    which differs from T in one entry, and one reduction serves both. An eigenvector's error is at
+    most the matrix's over the gap to the next eigenvalue (Davis and Kahan, 1970).
     """
 
     def __init__(self, adjacency: csr_array, strengths: Array, precision: str) -> None:
-        self.precision, self._rounding = precision, float(np.finfo(precision).eps)
+        self._rounding = float(np.finfo(precision).eps)
         self._digits = 9 if precision == "float32" else 14
         a, self._unit = rescaled(adjacency)
         self._strengths = strengths / self._unit
@@ -115,11 +91,11 @@ class Spectrum:
     def eigenvalues(self) -> Array:
         return self._unit * eigvalsh_tridiagonal(self._d, self._e, lapack_driver="sterf")
 
-    def histogram(self, reach: float) -> Array:
-        edges = bin_edges(min(reach / self._unit, 1e300))
-        return np.diff(tridiagonal.count_below(self._d, self._e, edges))
+    def histogram(self, edges: Array) -> Array:
+        unit = max(self._unit, edges[-1] / 1e300)  # so that tiny weights make nothing overflow
+        return np.diff(tridiagonal.count_below(self._d, self._e, edges / unit))
 
-    def modularity(self) -> Mode | None:
+    def modularity(self) -> Eigenpair | None:
         """None for an edgeless graph, which has no modularity matrix."""
         s, n = self._strengths, len(self._d)
         if not s.any():
@@ -129,8 +105,7 @@ class Spectrum:
         top, second = tridiagonal.eigenvalues(d, self._e, [n - 1, n - 2], digits=14)
         bound = tridiagonal.spectral_bound(self._d, self._e)
         if not tridiagonal.spectral_bound(d, self._e):
-            return Mode(0.0, np.zeros(n), 1.0)
+            return Eigenpair(0.0, np.zeros(n), 1.0)
         vector = self._reduction.restore(tridiagonal.unit_top_eigenvector(d, self._e, top, 14))
-        # The usual perturbation bound: the matrix's error over the gap.
         error = max(self._rounding, 1e-12) * bound
-        return Mode(self._unit * float(top), vector, error / max(top - second, error))
+        return Eigenpair(self._unit * float(top), vector, error / max(top - second, error))

@@ -2,20 +2,19 @@
 
 import math
 import zlib
-from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from compute.execution import machine
-from compute.planning.accuracy import ENERGY_BIAS
+from compute import machine
 from compute.solvers.dense import Spectrum
 from compute.solvers.hubs import hubs_reduced
 from compute.solvers.kernels.band import Array
 from compute.solvers.probing import probe
+from compute.solvers.solution import Energy
 from ingest.convert import as_graph
 from ingest.graph import Graph
 from store.errors import InputError, unknown
@@ -31,21 +30,6 @@ CHEAP_SECONDS = 30  # with no rtol, exactness is worth this long
 ROW_RTOL = 5e-4
 ROW_NODES = 4000  # a component this large fits in the memory that a sparse task is given
 MOST_SECONDS = 86_400
-
-
-@dataclass(frozen=True)
-class Energy:
-    """`error` is half a 95% interval. `bias` is the part of it that averaging would not remove."""
-
-    value: float
-    error: float
-    bias: float
-    method: str
-
-    @classmethod
-    def exact(cls, value: float, precision: str = "float64") -> Self:
-        bias = ENERGY_BIAS[precision] * value
-        return cls(value, 10 * bias, bias, "exact")
 
 
 def graph_energy(

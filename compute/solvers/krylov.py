@@ -10,7 +10,7 @@ import numpy as np
 from scipy.linalg import eigh_tridiagonal
 from scipy.sparse import csr_array
 
-from compute.execution.machine import HISTORY_BYTES
+from compute.machine import HISTORY_BYTES
 from compute.solvers.kernels.band import Array
 from compute.solvers.kernels.lanczos import KEPT, advance, load_lane, settle
 from compute.solvers.kernels.lanes import QUAD, aligned_zeros

@@ -4,6 +4,9 @@ The interval covers two errors. Probe noise is cut by regressing on zᵀAz and z
 known. Quadrature bias is bracketed, and falls slowly where there are zero eigenvalues; but it is
 nearly the same for every probe. So the first batch of probes goes deep and measures it, and the
 rest stop early.
+
+The estimator is Hutchinson's (1990), with the quadrature of Golub and Meurant, Matrices, Moments
+and Quadrature with Applications (2010).
 """
 
 import math
@@ -16,6 +19,7 @@ from compute.solvers.kernels import probes
 from compute.solvers.kernels.band import Array
 from compute.solvers.kernels.lanes import WIDTH, aligned_zeros
 from compute.solvers.kernels.product import lay_out
+from compute.solvers.retry import first_sound
 from compute.solvers.scaling import rescaled
 
 MAX_STEPS = 100_000
@@ -30,11 +34,12 @@ COCHRAN = 25  # Student's interval needs this many probes for each unit of their
 
 def probe(matrix: csr_array, rng: np.random.Generator, rtol: float, slack: float) -> "Probing":
     """Start an estimate, in float32 unless hubs make its rounding matter."""
-    if np.diff(matrix.indptr).max() <= FLOAT32_DEGREE:
-        probing = Probing(matrix, rng, rtol, slack, "float32")
-        if probing.seconds_left < math.inf:
-            return probing
-    return Probing(matrix, rng, rtol, slack, "float64")
+    quick = "float32" if np.diff(matrix.indptr).max() <= FLOAT32_DEGREE else "float64"
+    return first_sound(
+        (quick, "float64"),
+        lambda precision: Probing(matrix, rng, rtol, slack, precision),
+        lambda probing: probing.seconds_left < math.inf,
+    )
 
 
 class Probing:
@@ -95,10 +100,10 @@ class Probing:
         self._fewest = self._fewest_batches(norm)
         # What stopping at each depth leaves to be corrected, and the error of that correction.
         rest = self._deep - midpoints
-        doubts = _t95(WIDTH - 1) * (rest.std(axis=1, ddof=1) + w.std(ddof=1) / 2) / math.sqrt(WIDTH)
+        errors = _t95(WIDTH - 1) * (rest.std(axis=1, ddof=1) + w.std(ddof=1) / 2) / math.sqrt(WIDTH)
         final = min(self._allowed, self._noise / math.sqrt(self._fewest))
-        self._shallow = int(np.argmax([*(doubts[:-1] <= SHALLOW_SHARE * final), True]))
-        self._correction, self._doubt = rest[self._shallow].mean(), doubts[self._shallow]
+        self._shallow = int(np.argmax([*(errors[:-1] <= SHALLOW_SHARE * final), True]))
+        self._correction, self._correction_error = rest[self._shallow].mean(), errors[self._shallow]
         self._values = [midpoints[self._shallow]]
 
     def _fewest_batches(self, norm: float) -> int:
@@ -115,9 +120,9 @@ class Probing:
         room = self._allowed - width - self._rounding
         if room >= self._noise:
             return 0
-        if room <= self._doubt:
+        if room <= self._correction_error:
             return math.inf
-        return (self._shallow + 3) * self._noise**2 / (room**2 - self._doubt**2)
+        return (self._shallow + 3) * self._noise**2 / (room**2 - self._correction_error**2)
 
     @property
     def seconds_left(self) -> float:
@@ -147,9 +152,12 @@ class Probing:
                 self._values.append(self._midpoints()[-1])
             value, noise = _intercept(np.concatenate(self._controls), np.concatenate(self._values))
             # The first batch is in both terms, so their errors may be as one that far.
-            shared = 2 * noise * self._doubt / math.sqrt(len(self._values))
-            value, noise = value + self._correction, math.sqrt(noise**2 + self._doubt**2 + shared)
-            if bias + self._doubt >= allowed:  # the first batch overrated the energy
+            shared = 2 * noise * self._correction_error / math.sqrt(len(self._values))
+            value, noise = (
+                value + self._correction,
+                math.sqrt(noise**2 + self._correction_error**2 + shared),
+            )
+            if bias + self._correction_error >= allowed:  # the first batch overrated the energy
                 self._controls = [self._start_batch()]
                 self._rtol *= 0.8
                 self._survey()

@@ -6,16 +6,19 @@ from two random starts, which guards against one that misses and shows whether a
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array
 
-from compute.solvers.dense import Mode, Spectrum
+from compute.solvers.dense import Spectrum
 from compute.solvers.kernels.band import Array
 from compute.solvers.krylov import TOLERANCE, Krylov, Lane, Ritz
+from compute.solvers.retry import first_sound
 from compute.solvers.scaling import rescaled
+from compute.solvers.solution import Eigenpair, Solution
 from ingest.graph import Graph
 
 STRICT_TOLERANCE = 1e-8
@@ -26,32 +29,30 @@ MOST_STRENGTH = 5e6
 AGREEMENT = 5e-3  # two eigenvectors further apart than this are not the same one
 
 
-@dataclass(frozen=True)
-class Extremes:
+class Setting(NamedTuple):
     precision: str
-    values: tuple[float, float, float]  # λ1, λ2, λmin
-    mode: Mode | None
+    tolerance: float
 
 
-def extremes(graph: Graph) -> Extremes:
+def solve(graph: Graph) -> Solution:
     s = graph.strengths
     if not s.any():
-        return Extremes("float64", (0.0, 0.0, 0.0), None)
+        return Solution("float64", (0.0, 0.0, 0.0), None)
     if graph.n <= DENSE_NODES:
         spectrum = Spectrum(graph.adjacency, s, "float64")
-        return Extremes("float64", spectrum.extremes(), spectrum.modularity())
+        return Solution("float64", spectrum.extremes(), spectrum.modularity())
     # The tolerance is absolute, which is no use for tiny weights and out of reach for huge ones.
     matrix, unit = rescaled(graph.adjacency, s.max() / np.clip(s.max(), 1, MOST_STRENGTH))
     if unit != 1:
-        scaled = extremes(Graph(matrix, graph.labels))
-        first, second, least = (unit * value for value in scaled.values)
-        assert scaled.mode is not None
-        mode = replace(scaled.mode, value=unit * scaled.mode.value)
-        return Extremes(scaled.precision, (first, second, least), mode)
+        scaled = solve(Graph(matrix, graph.labels))
+        first, second, least = (unit * value for value in scaled.extremes)
+        assert scaled.modularity is not None
+        top = replace(scaled.modularity, value=unit * scaled.modularity.value)
+        return Solution(scaled.precision, (first, second, least), top)
 
-    for precision, tolerance in _attempts(graph):
-        krylov = Krylov(graph.adjacency, precision, tolerance)
-        first, deflation = _perron(krylov, s, graph.adjacency, graph.loops.sum())
+    def attempt(setting: Setting) -> tuple[Solution, bool]:
+        krylov = Krylov(matrix, *setting)
+        first, deflation = _perron(krylov, s, matrix, graph.loops.sum())
         null, (one, two) = s / math.sqrt(s.sum()), _starts(graph.n)
         found = krylov.solve(
             [
@@ -63,50 +64,32 @@ def extremes(graph: Graph) -> Extremes:
         )
         second = min(max(found[2, 1].value, found[3, 1].value), first)
         least = min(found[2, -1].value, found[3, -1].value)
-        mode = _mode(found[0, 1], found[1, 1])
-        rounded = precision == "float32" and max(mode.value, -least) > FLOAT32_OUTLIER
-        if not rounded and (mode.doubt < 1 or found[0, 1].crowded):
-            break
-    return Extremes(precision, (first, second, least), mode)
+        top, settled = _agreed(found[0, 1], found[1, 1])
+        rounded = setting.precision == "float32" and max(top.value, -least) > FLOAT32_OUTLIER
+        return Solution(setting.precision, (first, second, least), top), settled and not rounded
+
+    return first_sound(_settings(graph), attempt, lambda outcome: outcome[1])[0]
 
 
-def bethe_hessian(graph: Graph) -> tuple[csr_array, float] | None:
-    """H = r² - 1 - r A + D, with r² the mean excess degree, or None unless r > 1.
+def top_two_vectors(matrix: csr_array, graph: Graph) -> tuple[Array, Array] | None:
+    """Of a matrix with the graph's entries off its diagonal. None if the second is not unique."""
 
-    It is given as A - D/r, whose top is H's bottom, and the level there that stands for H = 0.
-    """
-    s = graph.strengths
-    if not s.any() or (excess := s @ (s / s.sum()) - 1) <= 1:
-        return None
-    r = math.sqrt(excess)
-    return csr_array(graph.adjacency - diags_array(s / r)), r - 1 / r
-
-
-def bethe_hessian_vector(graph: Graph) -> Array | None:
-    """The vector whose signs give two groups, or None where there is no one such vector.
-
-    It is the combination of H's two least eigenvectors that sums to zero, which serves even if the
-    groups are disconnected.
-    """
-    if (hessian := bethe_hessian(graph)) is None:
-        return None
-    matrix, _ = hessian
-    for precision, tolerance in _attempts(graph):
-        krylov = Krylov(matrix, precision, tolerance)
+    def attempt(setting: Setting) -> tuple[Array, Eigenpair, bool]:
+        krylov = Krylov(matrix, *setting)
         _, deflation = _perron(krylov, np.ones(graph.n), matrix, matrix.diagonal().sum())
         found = krylov.solve([Lane(deflation, start, vector=True) for start in _starts(graph.n)])
-        if (mode := _mode(found[0, 1], found[1, 1])).doubt < 1:
-            return mode.vector - deflation * mode.vector.sum() / deflation.sum()
-        if found[0, 1].crowded:
-            break
-    return None
+        return deflation, *_agreed(found[0, 1], found[1, 1])
+
+    first, second, _ = first_sound(_settings(graph), attempt, lambda outcome: outcome[2])
+    return (first, second.vector) if second.is_determined else None
 
 
-def _attempts(graph: Graph) -> list[tuple[str, float]]:
-    """A quick setting, and a strict one to try if that leaves any doubt."""
+def _settings(graph: Graph) -> list[Setting]:
+    """A quick one, and a strict one to try if that leaves any doubt."""
     planted = abs(graph.ds.mean()) if len(graph.groups) == 2 else 0  # roughly, the outlier
     mild = graph.strengths.max() <= FLOAT32_STRENGTH and planted <= FLOAT32_OUTLIER / 1.25
-    return [("float32" if mild else "float64", TOLERANCE), ("float64", STRICT_TOLERANCE)]
+    quick = Setting("float32" if mild else "float64", TOLERANCE)
+    return [quick, Setting("float64", STRICT_TOLERANCE)]
 
 
 @lru_cache(maxsize=1)
@@ -118,7 +101,8 @@ def _starts(n: int) -> Array:
 def _perron(krylov: Krylov, start: Array, matrix: csr_array, trace: float) -> tuple[float, Array]:
     """The top eigenvalue, which a positive start cannot miss, and the u that deflates it.
 
-    It is moved to the mean of the others, where it can be neither extreme.
+    In A - u uᵀ it is moved to the mean of the others, where it can be neither extreme. That is
+    Hotelling's deflation.
     """
     top = krylov.solve([Lane(np.zeros(len(start)), start, vector=True)])[0, 1]
     assert top.vector is not None
@@ -127,9 +111,11 @@ def _perron(krylov: Krylov, start: Array, matrix: csr_array, trace: float) -> tu
     return value, math.sqrt(max(drop, 0)) * top.vector
 
 
-def _mode(one: Ritz, two: Ritz) -> Mode:
+def _agreed(one: Ritz, two: Ritz) -> tuple[Eigenpair, bool]:
+    """The pair that two starts found, and whether a stricter run could tell no more."""
     assert one.vector is not None
     assert two.vector is not None
     apart = np.linalg.norm(one.vector - math.copysign(1, one.vector @ two.vector) * two.vector)
-    # The vector's own error has no bearing on the groups, so only rounding is left to doubt.
-    return Mode(max(one.value, two.value), one.vector, 1e-5 if apart <= AGREEMENT else 1.0)
+    # The vector's own error has no bearing on the groups, so only its rounding is counted.
+    pair = Eigenpair(max(one.value, two.value), one.vector, 1e-5 if apart <= AGREEMENT else 1.0)
+    return pair, pair.is_determined or one.crowded

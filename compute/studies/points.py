@@ -4,15 +4,14 @@ import itertools
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import fields
 from inspect import Parameter
 from pathlib import Path
 from typing import Any
 
 from compute.studies import values
 from ingest.functions.user import UserFunction
-from ingest.models import MODELS, Model
-from ingest.models.axes import AXES, delta_from
+from ingest.models import MODELS, Model, owners
+from ingest.models.axes import AXES
 from ingest.models.base import Planted
 from ingest.models.custom import Custom
 from ingest.models.nulls import Null, Observed
@@ -21,12 +20,7 @@ from store.errors import InputError, unknown
 Settings = Mapping[str, Any]
 Curve = tuple[Model, ...]
 
-SWITCHES, LISTS = ("cutoff", "fixed_s"), ("sizes", "matrix", "propensities")
-OWNERS = {
-    field.name: [name for name, other in MODELS.items() if field.name in other.__dataclass_fields__]
-    for model in MODELS.values()
-    for field in fields(model)
-}
+PARAMETERS = dict.fromkeys(name for model in MODELS.values() for name in model.parameters())
 
 
 def curves(settings: Settings, folder: Path, other_keys: Iterable[str]) -> list[Curve]:
@@ -44,28 +38,21 @@ def curves(settings: Settings, folder: Path, other_keys: Iterable[str]) -> list[
             raise InputError(
                 f"{key} is for a model of your own. {model} runs along delta, from 0. Leave it out."
             )
-        if key not in OWNERS and key not in AXES:
-            raise unknown("study key", key, dict.fromkeys(["model", *OWNERS, *AXES, *other_keys]))
-        if model not in (owners := OWNERS.get(key, [model])):
-            raise InputError(
-                f"{key} is a parameter of {' and '.join(owners)}, not of {model}. Leave it out."
-            )
+        if key not in PARAMETERS and key not in AXES:
+            valid = dict.fromkeys(["model", *PARAMETERS, *AXES, *other_keys])
+            raise unknown("study key", key, valid)
+        if key not in AXES and key not in MODELS[model].parameters():
+            others = " and ".join(owners(key))
+            raise InputError(f"{key} is a parameter of {others}, not of {model}. Leave it out.")
     return _built_in(MODELS[model], given, folder)
 
 
 def _built_in(model: type[Planted], settings: Settings, folder: Path) -> list[Curve]:
-    choices: dict[str, list[Any]] = {}
-    for key in (key for key in settings if key != "k" and key not in AXES):
-        if key in SWITCHES:
-            choices[key] = [values.switch(key, settings[key])]
-        elif key in LISTS:
-            choices[key] = [values.array(key, settings[key], folder)]
-        else:
-            found = values.numbers(key, settings[key])
-            choices[key] = [
-                values.whole(key, x, 2) if key in ("n", "q") else float(x) for x in found
-            ]
-
+    choices = {
+        key: values.of_kind(model.parameters()[key].kind, key, given, folder)
+        for key, given in settings.items()
+        if key != "k" and key not in AXES
+    }
     result: list[Curve] = []
     count = 0
     for shape in _combinations(choices):
@@ -73,9 +60,10 @@ def _built_in(model: type[Planted], settings: Settings, folder: Path) -> list[Cu
         if any(axis in settings for axis in AXES):
             implied.pop("delta", None)
         shape = {key: value for key, value in implied.items() if key not in ("k", "delta")} | shape
-        for key in ("n", "gamma")[: 1 + (model.name == "powerlaw")]:
-            _require(shape, key)
-        for k, deltas in _lines(implied | dict(settings), model.name).items():
+        for key in model.required():
+            if key not in ("k", "delta"):
+                _require(model, shape, key)
+        for k, deltas in _lines(implied | dict(settings), model).items():
             values.require_few_points(count := count + len(deltas))
             result.append(tuple(model(k=k, delta=delta, **shape) for delta in sorted(deltas)))
     return result
@@ -86,27 +74,27 @@ def _combinations(choices: dict[str, list[Any]]) -> list[dict[str, Any]]:
     return [dict(zip(choices, each, strict=True)) for each in itertools.product(*choices.values())]
 
 
-def _require(settings: Settings, key: str) -> Any:
+def _require(model: type[Planted], settings: Settings, key: str) -> Any:
     if key not in settings:
+        options = ", ".join(f"--{name}" for name in model.required())
         raise InputError(
-            f"No value is given for {key}. A sweep needs n, k and delta, and powerlaw also gamma, "
-            "as in: ppm --n 1000 --k 5 --delta 0:8:2."
+            f"No value is given for {key}. {model.name} needs {options}, as in --delta 0:8:2."
         )
     return settings[key]
 
 
-def _lines(settings: Settings, model: str) -> dict[float, set[float]]:
+def _lines(settings: Settings, model: type[Planted]) -> dict[float, set[float]]:
     """The values of delta at each k."""
     if (both := "c_in" in settings and "c_out" in settings) and "k" in settings:
         raise InputError("c_in and c_out together fix k, their sum. Give two of the three.")
     values.require_one_of([axis for axis in AXES if not (both and axis == "c_out")], settings)
     axis, first = next((key for key in AXES if key in settings), "delta"), "c_out" if both else "k"
-    firsts, steps = (values.numbers(key, _require(settings, key)) for key in (first, axis))
+    firsts, steps = (values.numbers(key, _require(model, settings, key)) for key in (first, axis))
     values.require_few_points(len(firsts) * len(steps))
     lines = defaultdict(set)
     for value, step in itertools.product(firsts, steps):
         k = value + step if both else value
-        lines[float(k)].add(delta_from(model, axis, k, step))
+        lines[float(k)].add(model.delta_from(axis, k, step))
     return lines
 
 

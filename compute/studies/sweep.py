@@ -10,16 +10,11 @@ from compute.planning import cost
 from compute.solvers.energy import ROW_RTOL
 from compute.studies import values
 from compute.studies.points import Settings, curves
-from compute.summaries.measures import (
-    ENERGY_MEASURES,
-    MEASURES,
-    default_measure,
-    exact_nodes,
-    has_controls,
-)
+from compute.summaries.controls import has_controls
+from compute.summaries.measures import ENERGY, Measure, default_measure, measure_named
 from compute.summaries.statistic import Statistic
 from ingest.models import Model
-from store.errors import InputError, UserError, unknown
+from store.errors import InputError, UserError
 
 DEFAULT_REALIZATIONS = 100
 MAX_ROWS = 10**12
@@ -32,11 +27,10 @@ class Sweep:
     """`amount` is the value of the `goal` key. The goal "stored" adds no rows."""
 
     points: tuple[Model, ...]
-    measure: str
+    measure: Measure
     goal: str
     amount: float
     seed: int | None
-    keep_spectrum: bool = False
     statistics: tuple[Statistic, ...] = ()
 
     @property
@@ -46,7 +40,7 @@ class Sweep:
     @property
     def baselines(self) -> list[Model]:
         """The point that differences are measured from, if this sweep gives any."""
-        needed = self.measure in ENERGY_MEASURES or (self.statistics and self.goal != "stored")
+        needed = self.measure.has_energy or (self.statistics and self.goal != "stored")
         if not needed or (baseline := self.points[0].baseline) is None:
             return []
         return [next((point for point in self.points if point == baseline), baseline)]
@@ -59,12 +53,24 @@ def sweeps(settings: Settings, folder: Path) -> list[Sweep]:
     goal, statistics = _goal(settings), statistics_of(settings.get("statistics", ()), folder)
     found = []
     for points in curves({key: settings[key] for key in settings if key not in KEYS}, folder, KEYS):
-        measure = str(settings.get("measure") or default_measure(points[0]))
-        if keep and "measure" not in settings and measure not in ENERGY_MEASURES:
-            measure = "energy"
+        measure = _measure(settings.get("measure"), keep, points[0])
         timed = tuple(statistic.timed(points[0]) for statistic in statistics)
-        found.append(_checked(Sweep(points, measure, *goal, seed, keep, timed)))
+        found.append(_checked(Sweep(points, measure, *goal, seed, timed)))
     return found
+
+
+def _measure(name: object, keep_spectrum: bool, point: Model) -> Measure:
+    measure = measure_named(str(name)) if name else default_measure(point)
+    if measure.has_slope and not has_controls(point):
+        raise InputError(
+            f"{name} needs independent edges with known probabilities, which {point.name} lacks. "
+            "Use energy."
+        )
+    if not keep_spectrum:
+        return measure
+    if name and not measure.has_energy:
+        raise InputError(f"{name} finds no spectrum to keep. Use energy or precise.")
+    return (measure if measure.has_energy else ENERGY).with_spectrum()
 
 
 def statistics_of(given: Any, folder: Path) -> list[Statistic]:
@@ -87,16 +93,6 @@ def _goal(settings: Settings) -> tuple[str, float]:
 
 
 def _checked(sweep: Sweep) -> Sweep:
-    point, measure = sweep.points[0], sweep.measure
-    if measure not in MEASURES:
-        raise unknown("measure", measure, MEASURES)
-    if measure == "precise" and not has_controls(point):
-        raise InputError(
-            f"precise needs independent edges with known probabilities, which {point.name} lacks. "
-            "Use energy."
-        )
-    if sweep.keep_spectrum and measure not in ENERGY_MEASURES:
-        raise InputError(f"{measure} finds no spectrum to keep. Use energy or precise.")
     try:
         _ = [baseline.n for baseline in sweep.baselines if baseline not in sweep.points]
     except UserError as error:
@@ -115,9 +111,9 @@ def _checked(sweep: Sweep) -> Sweep:
 
 def _require_reachable(sweep: Sweep) -> None:
     point, measure = sweep.points[0], sweep.measure
-    if measure not in ENERGY_MEASURES:
+    if not measure.has_energy:
         raise InputError(
-            f"target_se is for ΔE, which {measure} does not measure. Give realizations."
+            f"target_se is for ΔE, which {measure.name} does not measure. Give realizations."
         )
     if not sweep.baselines:
         raise InputError(
@@ -127,9 +123,9 @@ def _require_reachable(sweep: Sweep) -> None:
         cost.noise(point, measure) / math.sqrt(MAX_ROWS),
         f"{MAX_ROWS:.0e} graphs a point",
     )
-    if measure == "energy" and point.n > exact_nodes(point) and not sweep.keep_spectrum:
+    if not measure.is_dense(point):
         least = 2 * ROW_RTOL * point.n * math.sqrt(point.mean_strength)
-        cause = f"the estimated energies of graphs above n = {exact_nodes(point)}"
+        cause = f"the estimated energies of graphs above n = {point.exact_nodes}"
     if sweep.amount < least:
         raise InputError(
             f"target_se = {sweep.amount:g} cannot be reached with {cause}. "

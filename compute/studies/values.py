@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from ingest.models.parameters import Kind
 from ingest.spelling import Numbers
 from store.errors import InputError
 
@@ -77,6 +78,15 @@ def array(name: str, given: Any, folder: Path) -> Numbers:
             f'{name} is not a list or a matrix of finite numbers. Write 100,300 or "8,2;2,6".'
         )
     return found
+
+
+def of_kind(kind: Kind, name: str, given: Any, folder: Path) -> list[Any]:
+    """The values of a built-in model's parameter."""
+    if kind == "switch":
+        return [switch(name, given)]
+    if kind == "list":
+        return [array(name, given, folder)]
+    return [whole(name, x, 0) if kind == "whole" else float(x) for x in numbers(name, given)]
 
 
 def is_plain(value: object) -> bool:

@@ -4,10 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import UTC, datetime
 from functools import cache
-
-import pyarrow as pa
 
 from compute.studies.sweep import Sweep
 from compute.summaries.statistic import Statistic
@@ -15,10 +12,10 @@ from ingest.functions.claims import CLAIMABLE, Row, claims, samples
 from ingest.models import Model
 from ingest.models.custom import Custom
 from store import Store
+from store.curves import read_settings
 from store.errors import UserError
 from store.holdings import Key
 from store.ledger import Ledger
-from store.schema import BASELINES
 
 
 def resumed(sweeps: list[Sweep], store: Store, say: Callable[[str], None]) -> list[Sweep]:
@@ -33,13 +30,13 @@ def resumed(sweeps: list[Sweep], store: Store, say: Callable[[str], None]) -> li
                 found[key[:2]].append(key[2])
             else:
                 stem, code = _split(key[0])
-                found[(stem,)].append(code)
+                found[stem].append(code)
         return found
 
     result, apart = [], {}
     for sweep in sweeps:
         if isinstance(point := sweep.points[0], Custom):
-            stored = versions("realizations", point.name).get(_split(point.curve)[:1], [])
+            stored = versions("realizations", point.name).get(_split(point.curve)[0], [])
             earlier = (point.known_as(point.name, code) for code in _claimable(point, stored))
             if claimed := next((each for each in earlier if claims(each, store)), None):
                 sweep = replace(sweep, points=tuple(claimed.at(p.delta) for p in sweep.points))
@@ -58,9 +55,11 @@ def resumed(sweeps: list[Sweep], store: Store, say: Callable[[str], None]) -> li
     return result
 
 
-def _split(curve: str) -> tuple[str, str]:
-    stem, _, code = curve.rpartition(" code=")
-    return stem, code.strip('"')
+def _split(curve: str) -> tuple[Key, str]:
+    """All of a curve's text but its code, and its code."""
+    name, settings = read_settings(curve)
+    code = settings.pop("code", "")
+    return (name, *map("=".join, settings.items())), code.strip('"')
 
 
 def _claimable(owner: Custom | Statistic, stored: list[str]) -> list[str]:
@@ -86,15 +85,3 @@ def _resumed(
         if all(map(agrees, samples(store, "statistics", (*key, code), ("value",), "value"))):
             return replace(statistic, function=replace(statistic.function, code=code))
     return statistic
-
-
-def stated_baselines(sweeps: list[Sweep]) -> pa.Table:
-    """A curve's latest record holds, so a baseline can be stated or changed with no new rows."""
-    now = datetime.now(UTC).replace(tzinfo=None)
-    points = (sweep.points[0] for sweep in sweeps)
-    rows = [
-        {"curve": point.curve, "baseline": point.stated, "stated": now}
-        for point in points
-        if isinstance(point, Custom) and point.stated is not None
-    ]
-    return pa.Table.from_pylist(rows, BASELINES)

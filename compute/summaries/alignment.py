@@ -1,55 +1,41 @@
-"""How the top modularity eigenvector lines up with two known groups (Radicchi's statistics)."""
+"""The top modularity eigenpair, and Radicchi's statistics of how it follows two groups."""
 
 import math
-from typing import Any
 
 import numpy as np
 
-from compute.detection.embedding import by_sign, overlap
-from compute.solvers.dense import Mode
+from compute.detection.embedding import oriented
 from compute.solvers.kernels.band import Array
-from ingest.graph import Graph
+from compute.summaries.base import Row, Subject, summary
+from store.schema import REAL, REALS
 
 
-def strength_columns(graph: Graph) -> dict[str, Any]:
-    """The moments behind Radicchi's Eq. 7 and his α."""
-    sizes, strengths, ds, squares = (
-        np.bincount(graph.membership, each)
-        for each in (None, graph.strengths, graph.ds, graph.ds**2)
-    )
-    return {
-        "group_strengths": strengths.tolist(),
-        "ds_means": (ds / sizes).tolist(),
-        "ds_mean_squares": (squares / sizes).tolist(),
-    }
+@summary(modularity_lambda=REAL, participation=REAL, projections=REALS, ds_correlation=REAL)
+def alignment(subject: Subject) -> Row:
+    graph, top = subject.graph, subject.solution.modularity
+    if top is None:
+        return {}
+    row: Row = {"modularity_lambda": top.value}
+    if not top.is_determined:
+        return row
+    row["participation"] = float(1 / (graph.n * np.sum(np.square(top.vector**2))))
+    if len(graph.groups) != 2:
+        return row
+
+    (one, two), v = graph.groups, oriented(graph, top.vector)
+    row["projections"] = [float(v[group].sum() / math.sqrt(len(group))) for group in (one, two)]
+    first = _correlation(v[one], graph.ds[one], top.error_bound)
+    second = _correlation(-v[two], graph.ds[two], top.error_bound)
+    # Unless the first group's sum stands out, nothing fixes the sign of v.
+    if first is not None and second is not None and abs(v[one].sum()) > top.error_bound:
+        row["ds_correlation"] = (first + second) / 2
+    return row
 
 
-def oriented(graph: Graph, vector: Array) -> Array:
-    """Signed so that the first group's sum is positive, with 0 for an isolated node's noise."""
-    lean = vector[graph.groups[0]].sum() if graph.groups else vector[abs(vector).argmax()]
-    return vector * math.copysign(1, lean) * (graph.strengths > 0)
-
-
-def alignment_columns(graph: Graph, mode: Mode) -> dict[str, Any]:
-    """The statistics of an eigenvector that is unique up to its sign."""
-    (one, two), v = graph.groups, oriented(graph, mode.vector)
-    lean = v[one].sum()
-    columns: dict[str, Any] = {
-        "projections": [float(v[group].sum() / math.sqrt(len(group))) for group in (one, two)],
-        "modularity_overlap": overlap(graph, by_sign(graph, v)),
-    }
-    first = _correlation(v[one], graph.ds[one], mode.doubt)
-    second = _correlation(-v[two], graph.ds[two], mode.doubt)
-    # With no lean, nothing fixes the sign of v.
-    if first is not None and second is not None and abs(lean) > mode.doubt:
-        columns["ds_correlation"] = (first + second) / 2
-    return columns
-
-
-def _correlation(v: Array, ds: Array, doubt: float) -> float | None:
+def _correlation(v: Array, ds: Array, error_bound: float) -> float | None:
     """Pearson's r, or None where either side is constant."""
     if np.ptp(ds) <= 1e-12 * np.abs(ds).max():
         return None
     v, ds = v - v.mean(), (ds - ds.mean()) / np.ptp(ds)
     spread = math.sqrt(v @ v)
-    return float(v @ ds / (spread * math.sqrt(ds @ ds))) if spread > doubt else None
+    return float(v @ ds / (spread * math.sqrt(ds @ ds))) if spread > error_bound else None

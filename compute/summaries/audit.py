@@ -8,7 +8,7 @@ from scipy.sparse.linalg import LinearOperator, eigsh
 
 from compute.planning.accuracy import FINE_RULE, STANDARD_RULE, Accuracy
 from compute.solvers.energy import graph_energy
-from compute.summaries.measures import Measurer
+from compute.summaries.measures import measure_named
 from ingest.graph import Graph
 from ingest.models import Model
 from ingest.rows import point_on
@@ -78,10 +78,9 @@ def _sparse(graph: Graph, row: Mapping[str, Any]) -> Checks:
 
 def _controls(point: Model, graph: Graph, row: Mapping[str, Any]) -> Checks:
     """These have no second method, so it is the toolkit's own, in float64."""
-    rule = FINE_RULE if row["control_set"].endswith(f"-{FINE_RULE.nodes}") else STANDARD_RULE
-    measurer = Measurer(point, Accuracy("float64", rule, 0))
-    precise = row["energy_slope"] is not None
-    again = measurer.precise(graph, "float64") if precise else measurer.controls(graph, None)
+    rule = FINE_RULE if row["control_set"].endswith(f"-{FINE_RULE.order}") else STANDARD_RULE
+    measure, accuracy = measure_named(row["measure"]), Accuracy("float64", rule, 0)
+    again = measure.of(graph, point, accuracy)
     return {
         "controls": (again["controls"], 0.02 + 1e-3 * np.abs(again["controls"])),
         "energy_slope": (again.get("energy_slope"), SLOPE_ROUNDING),

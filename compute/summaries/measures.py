@@ -1,119 +1,115 @@
-"""What each measure adds to a sampled graph's summary."""
+"""A measure is a list of summaries. What they need decides how a graph is solved."""
 
-from collections.abc import Callable
+import math
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from compute.controls.degree import DegreeControls
-from compute.controls.resolvent import Resolvents, resolvents
-from compute.detection.embedding import by_bethe_hessian, overlap
+import numpy as np
+
+from compute.controls.resolvent import pair_sums
+from compute.detection import METHODS
 from compute.planning.accuracy import Accuracy
-from compute.summaries.structure import bethe_hessian_groups, clustering
-from compute.summaries.summarize import (
-    EXACT_NODES,
-    Row,
-    estimated_columns,
-    sparse_columns,
-    spectral_columns,
-)
+from compute.solvers import choice, sparse
+from compute.solvers.solution import Solution
+from compute.summaries.alignment import alignment
+from compute.summaries.base import Need, Row, Subject, Summary
+from compute.summaries.controls import degree_controls, has_controls, resolvent_controls
+from compute.summaries.degrees import degrees, group_degrees
+from compute.summaries.eigenvalues import energy, extremes, histogram, spectrum
+from compute.summaries.nodes import nodes
+from compute.summaries.overlaps import overlap_of
+from compute.summaries.structure import structure
 from ingest.graph import Graph
 from ingest.models import Model
 from ingest.models.blocks import BlockModel
-from ingest.models.nulls import Null, Observed
-
-# The views use only the first few controls when rows are few, so the most useful come first.
-# A set's name fixes its members and their order for good: a changed set needs a new name.
-DEGREE_SET = (
-    *("sqrt_degree", "edges", "randic", "inverse_product", "square_degree", "inside_edges"),
-    *("degree_product", "edge_variance", "leaf_share", "degree_2", "degree_1", "degree_0"),
-)
-# A pair is a family of resolvent controls and the y/√k whose nearest node it is taken at.
-RESOLVENT_SET = (
-    *(("toggle", 2.6), ("cavity", 1.0), ("toggle", 0.36), ("signed", 7.0), "sqrt_degree"),
-    *(("toggle", 0.0006), ("toggle", 0.016), ("cavity", 0.1), "randic", ("toggle", 0.1)),
-    *(("toggle", 1.0), ("toggle", 7.0), "inverse_product", ("cavity", 0.36), "degree_product"),
-    *(("cavity", 2.6), "inside_edges", "edges", "square_degree", "edge_variance", "leaf_share"),
-    *("degree_2", "degree_1", "degree_0"),
-)
+from store.errors import unknown
+from store.schema import Columns
 
 
-class Measurer:
-    """Measures the graphs of one point."""
-
-    def __init__(self, point: Model, accuracy: Accuracy, keep_spectrum: bool = False) -> None:
-        self._point, self._accuracy, self._keep_spectrum = point, accuracy, keep_spectrum
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    summaries: tuple[Summary, ...]
 
     @cached_property
-    def _degrees(self) -> DegreeControls:
-        assert isinstance(self._point, BlockModel)
-        return DegreeControls(self._point)
+    def needs(self) -> Need:
+        return max(each.needs for each in self.summaries)
 
-    def extremes(self, graph: Graph, _: str) -> Row:
-        return sparse_columns(graph)
+    @cached_property
+    def columns(self) -> Columns:
+        return {name: kind for each in self.summaries for name, kind in each.columns.items()}
 
-    def detection(self, graph: Graph, _: str) -> Row:
-        found = by_bethe_hessian(graph)
-        score = None if found is None else overlap(graph, found)
-        return sparse_columns(graph) | {"bethe_hessian_overlap": score}
+    @property
+    def has_energy(self) -> bool:
+        return self.needs >= Need.ENERGY
 
-    def energy(self, graph: Graph, precision: str) -> Row:
-        point = self._point
-        dense = self._keep_spectrum or graph.n <= exact_nodes(point)
-        row = self._spectral(graph, precision) if dense else estimated_columns(graph)
-        if isinstance(point, Observed | Null):
-            row["clustering"] = clustering(graph)
-        if isinstance(point, Observed):
-            row["bethe_hessian_groups"] = bethe_hessian_groups(graph, dense)
-        return row | self.controls(graph, None) if has_controls(point) else row
+    @property
+    def has_slope(self) -> bool:
+        return self.needs >= Need.RESOLVENTS
 
-    def precise(self, graph: Graph, precision: str) -> Row:
-        assert isinstance(self._point, BlockModel)
-        row, rule = self._spectral(graph, precision), self._accuracy.rule
-        found = resolvents(self._point, graph.adjacency, row["lambda_1"], rule, precision)
-        return row | self.controls(graph, found)
+    @property
+    def has_spectrum(self) -> bool:
+        return spectrum in self.summaries
 
-    def _spectral(self, graph: Graph, precision: str) -> Row:
-        return spectral_columns(graph, precision, self._point.mean_strength, self._keep_spectrum)
+    def with_spectrum(self) -> "Measure":
+        return replace(self, summaries=(*self.summaries, spectrum))
 
-    def controls(self, graph: Graph, found: Resolvents | None) -> Row:
-        """The controls, and with the resolvents the slope too."""
-        degrees = self._degrees.centred(graph) | dict.fromkeys(self._degrees.unused, 0.0)
-        if found is None:
-            return {"control_set": "degree-v1", "controls": [degrees[name] for name in DEGREE_SET]}
-        rule = self._accuracy.rule
-        return {
-            "energy_slope": found.slope,
-            "slope_bias": self._accuracy.slope_bias,
-            "control_set": f"resolvent-v1-{rule.nodes}",
-            "controls": [
-                degrees[each]
-                if isinstance(each, str)
-                else float(getattr(found, each[0])[rule.nearest(each[1])])
-                for each in RESOLVENT_SET
-            ],
-        }
+    def is_dense(self, point: Model) -> bool:
+        """Whether it takes a dense matrix. Otherwise any energy is estimated."""
+        small = self.has_energy and point.n <= point.exact_nodes
+        return small or self.has_slope or self.has_spectrum
 
+    def solve(self, graph: Graph, point: Model, accuracy: Accuracy) -> Solution:
+        """On the CPU. The sparse solver chooses its own precision."""
+        if not self.is_dense(point):
+            return choice.estimated(graph) if self.has_energy else sparse.solve(graph)
+        precision = accuracy.precision
+        found = choice.whole_spectrum(graph, precision, point.mean_strength, self.has_spectrum)
+        if not self.has_slope:
+            return found
+        assert isinstance(point, BlockModel)
+        sums = pair_sums(point, graph.adjacency, found.extremes[0], accuracy.rule, precision)
+        return replace(found, pair_sums=sums)
 
-MEASURES: dict[str, Callable[[Measurer, Graph, str], Row]] = {
-    "extremes": Measurer.extremes,
-    "detection": Measurer.detection,
-    "energy": Measurer.energy,
-    "precise": Measurer.precise,
-}
-ENERGY_MEASURES = ("energy", "precise")
+    def row(self, subject: Subject) -> Row:
+        row: Row = {}
+        for each in self.summaries:
+            if each.applies(subject.point):
+                row |= each(subject)
+        numbers = [value for value in row.values() if isinstance(value, float)]
+        if not all(map(math.isfinite, numbers + row.get("controls", []))):
+            raise np.linalg.LinAlgError("a result is not finite")
+        return row
 
+    def of(self, graph: Graph, point: Model, accuracy: Accuracy, realization: int = 0) -> Row:
+        """Solve a graph on the CPU, and summarize it."""
+        solution = self.solve(graph, point, accuracy)
+        return self.row(Subject(graph, solution, point, realization, accuracy))
 
-def has_controls(point: Model) -> bool:
-    """The controls and the slope need independent edges."""
-    return isinstance(point, BlockModel)
+    def __reduce__(self) -> tuple[object, ...]:
+        """A worker has the same measures, so only the name travels."""
+        return measure_named, (self.name, self.has_spectrum)
 
 
-def exact_nodes(point: Model) -> int:
-    """Above this size, `energy` is estimated. A network's many nulls should not take hours."""
-    return 2_500 if isinstance(point, Null) else EXACT_NODES
+ALWAYS = (degrees, group_degrees, extremes, alignment)
+SPECTRAL = (*ALWAYS, energy, histogram, overlap_of("modularity"), nodes, structure)
+
+# A name enters each row's key, and so its random stream. Summaries can be added under it.
+EXTREMES = Measure("extremes", (*ALWAYS, overlap_of("modularity", most_groups=2), nodes))
+DETECTION = Measure("detection", (*ALWAYS, *map(overlap_of, METHODS), nodes))
+ENERGY = Measure("energy", (*SPECTRAL, degree_controls))
+PRECISE = Measure("precise", (*SPECTRAL, resolvent_controls))
+MEASURES = {each.name: each for each in (EXTREMES, DETECTION, ENERGY, PRECISE)}
 
 
-def default_measure(point: Model) -> str:
+def measure_named(name: str, keep_spectrum: bool = False) -> Measure:
+    if name not in MEASURES:
+        raise unknown("measure", name, MEASURES)
+    return MEASURES[name].with_spectrum() if keep_spectrum else MEASURES[name]
+
+
+def default_measure(point: Model) -> Measure:
     """The fullest that takes no more than a few minutes a graph, or is of use without controls."""
     if has_controls(point):
-        return "precise" if point.n <= 10_000 else "extremes"
-    return "energy" if point.n <= 4096 else "extremes"
+        return PRECISE if point.n <= 10_000 else EXTREMES
+    return ENERGY if point.n <= 4096 else EXTREMES

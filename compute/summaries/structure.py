@@ -3,16 +3,28 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from compute.detection.bethe_hessian import shifted_hessian
 from compute.solvers.kernels.band import Array
 from compute.solvers.kernels.reduction import tridiagonalize
 from compute.solvers.kernels.tridiagonal import count_below
 from compute.solvers.krylov import TOLERANCE, Krylov
-from compute.solvers.sparse import bethe_hessian
+from compute.summaries.base import Row, Subject, summary
 from ingest.graph import Graph
 from ingest.jit import jit
+from store.schema import INTEGER, REAL
 
 STEPS = 300
 ROUNDING = 1e-9  # H has exact zero eigenvalues in some regular graphs
+
+
+@summary(only=lambda point: point.of_network, clustering=REAL, bethe_hessian_groups=INTEGER)
+def structure(subject: Subject) -> Row:
+    """The clustering of a network and of its nulls, and the network's count of groups."""
+    row: Row = {"clustering": clustering(subject.graph)}
+    if subject.point and not subject.point.is_random:
+        dense = subject.solution.histogram is not None
+        row["bethe_hessian_groups"] = bethe_hessian_groups(subject.graph, dense)
+    return row
 
 
 def clustering(graph: Graph) -> float | None:
@@ -48,7 +60,7 @@ def bethe_hessian_groups(graph: Graph, dense: bool) -> int | None:
     """The number of H's negative eigenvalues, or unless `dense` a lower bound on it."""
     a = graph.adjacency
     pattern = Graph(csr_array((np.ones(a.nnz), a.indices, a.indptr), shape=a.shape))
-    if (hessian := bethe_hessian(pattern)) is None:
+    if (hessian := shifted_hessian(pattern)) is None:
         return None
     matrix, level = hessian
     start = np.random.default_rng(0).standard_normal(graph.n)

@@ -26,7 +26,7 @@ STATEMENTS = ("axis", "baseline")  # attributes of a model's function, which cha
 _UNSEEN = re.compile(r"__\w+__|_abc_impl|_\w+_map_")  # what Python itself adds to a class
 _GENERATED = ("__replace__", "__annotate__", "__annotate_func__")
 _REFLECTION = {"getattr", "vars", "__dict__", "attrgetter", "getmembers", "eval"}
-_TOOLKIT = ("ingest", "compute", "store", "queries", "reports")
+TOOLKIT = ("ingest", "compute", "store", "queries", "reports")
 _LIBRARIES = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
 
 
@@ -34,7 +34,7 @@ def _is_users(module: Any) -> bool:
     if module is None or module.__name__ == "__main__":
         return True
     top = module.__name__.partition(".")[0]
-    if top in _TOOLKIT or top in sys.builtin_module_names:
+    if top in TOOLKIT or top in sys.builtin_module_names:
         return False
     folders = vars(module).get("__path__", [])  # a package with no __init__.py has no file
     if place := getattr(module, "__file__", None) or next(iter(folders), ""):

@@ -15,7 +15,7 @@ from typing import Any
 
 import cloudpickle
 
-from ingest.functions.fingerprint import STATEMENTS, Fingerprint
+from ingest.functions.fingerprint import STATEMENTS, TOOLKIT, Fingerprint
 from store.errors import InputError, UserError
 
 Given = Callable[..., Any] | str  # a function, or "module:function"
@@ -109,6 +109,10 @@ def _imported(text: str, folders: Iterable[Path]) -> Any:
     if not (parts := _NAMED.fullmatch(text)):
         raise InputError(f"{text!r} names no function. Write module:function, as in mine:ring.")
     inner, module, name = Path(parts["folder"] or "").expanduser(), parts["module"], parts["name"]
+    if module.partition(".")[0] in TOOLKIT:
+        raise InputError(
+            f"{module} is a name that the toolkit uses. Rename your file, as to mine.py."
+        )
     path = sys.path[:]
     sys.path[:0] = (str(folder / inner) for folder in (*folders, Path.cwd()))
     try:

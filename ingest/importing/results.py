@@ -12,17 +12,18 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
 
 from ingest.importing.repeats import source_of, unseen
 from ingest.models import MODELS, Model
-from ingest.models.axes import AXES, delta_from
+from ingest.models.axes import AXES
 from ingest.readers.tables import Table, as_numbers, plain_name, read_table
-from store.commit import commit_records, commit_rows, create
+from store.commit import commit_records, commit_rows
 from store.errors import InputError, unknown
+from store.files import as_table
 from store.layout import DEFAULT_PATH, Store, StorePath
 from store.ledger import Ledger
-from store.schema import REALIZATIONS, RUNS
+from store.schema import RUNS
+from store.tables import create
 
 POINT = ("model", "n", "k", "gamma", "q", "k_aa", *AXES)
 VALUES = (
@@ -68,12 +69,12 @@ def import_results(
     create(target)
     parts = frame.sort("curve", "delta", "realization").iter_slices(ROWS_A_COMMIT)
     with ThreadPoolExecutor(2) as threads:
-        added = sum(threads.map(lambda part: len(commit_rows(ledger, _as_rows(part))), parts))
+        added = sum(threads.map(lambda part: len(commit_rows(ledger, part.to_arrow())), parts))
     if added:
         command = f"import {path} as {source}, with {json.dumps(columns | constants, default=str)}"
         record = {"run": run, "status": "finished", "command": command, "graphs": added}
         record["started"] = datetime.now(UTC).replace(tzinfo=None)
-        commit_records(target, "runs", pa.Table.from_pylist([record], RUNS))
+        commit_records(target, "runs", as_table([record], RUNS))
     return added
 
 
@@ -165,37 +166,22 @@ def _point(given: dict[str, Any]) -> Model:
     if "c_in" in value and "c_out" in value:
         value.setdefault("k", value["c_in"] + value["c_out"])
     axes, name = [axis for axis in AXES if axis in value], given.get("model")
-    needed = (
-        "model",
-        "n",
-        "k",
-        *["gamma"] * (name in ("powerlaw", "dcsbm")),
-        *["delta"] * (not axes),
-    )
+    if name is not None and name not in MODELS:
+        raise unknown("model", name, MODELS)
+    needed = MODELS[name].required() if name else ["model"]
+    needed = [key for key in needed if key != "delta" or not axes]
     if missing := [key for key in needed if key not in given and key not in value]:
-        example = "ppm" if missing[0] == "model" else "VALUE"
+        example = next(iter(MODELS)) if missing[0] == "model" else "VALUE"
         raise InputError(
             f"nothing gives {missing[0]}. Add --set {missing[0]}={example}, "
             f"or --column {missing[0]}=NAME."
         )
-    if name not in MODELS:
-        raise unknown("model", name, MODELS)
-    own = {key: float(x) for key, x in value.items() if key in MODELS[name].__dataclass_fields__}
-    deltas = [delta_from(name, axis, value["k"], value[axis]) for axis in axes]
+    model = MODELS[str(name)]
+    own = {key: float(x) for key, x in value.items() if key in model.parameters()}
+    deltas = [model.delta_from(axis, value["k"], value[axis]) for axis in axes]
     if "k_aa" in value:
-        deltas.append(delta_from(name, "k_ab", value["k"], 2 * value["k"] - value["k_aa"]))
+        deltas.append(model.delta_from("k_ab", value["k"], 2 * value["k"] - value["k_aa"]))
     if max(deltas) - min(deltas) > 1e-9 * own["k"] or own.get("q", 2) != value.get("q", 2):
         listed = ", ".join(f"{key} = {x}" for key, x in value.items())
         raise InputError(f"{listed} contradict each other for {name}. Mend or rename a column.")
-    return MODELS[name](**own | {"delta": deltas[0]})  # type: ignore[arg-type]
-
-
-def _as_rows(frame: pl.DataFrame) -> pa.Table:
-    given = frame.to_arrow()
-    columns = [
-        given[field.name].cast(field.type)
-        if field.name in frame.columns
-        else pa.nulls(len(frame), field.type)
-        for field in REALIZATIONS
-    ]
-    return pa.Table.from_arrays(columns, schema=REALIZATIONS)
+    return model(**own | {"delta": deltas[0]})  # type: ignore[arg-type]

@@ -7,9 +7,13 @@ from ingest.models.ppm import PlantedPartition
 from ingest.models.regular import Regular
 from ingest.models.sbm import StochasticBlocks
 
-__all__ = ["MODELS", "Model"]
+__all__ = ["MODELS", "Model", "owners"]
 
 MODELS: dict[str, type[Planted]] = {
     model.name: model
     for model in (PlantedPartition, Regular, PowerLaw, StochasticBlocks, DegreeCorrected)
 }
+
+
+def owners(parameter: str) -> list[str]:
+    return [name for name, model in MODELS.items() if parameter in model.parameters()]

@@ -1,24 +1,19 @@
-"""The ways to say how strong the groups are."""
+"""The ways to say how strong the groups are. Each model names those that it takes."""
 
 from collections.abc import Callable
 from decimal import Decimal
+from typing import NamedTuple
 
-from store.errors import InputError
 
-# delta, from k and the value on each axis
-AXES: dict[str, Callable[[Decimal, Decimal], Decimal]] = {
-    "delta": lambda k, delta: delta,
-    "k_ab": lambda k, k_ab: 2 * (k - k_ab),
-    "c_in": lambda k, c_in: 4 * c_in - 2 * k,
-    "c_out": lambda k, c_out: 2 * k - 4 * c_out,
+class Axis(NamedTuple):
+    help: str
+    # From k and the axis's value. In decimals, so that k_ab = 4.9 and delta = 0.2 name one point.
+    delta: Callable[[Decimal, Decimal], Decimal]
+
+
+AXES = {
+    "delta": Axis("k_aa - k_ab, the strength of the groups.", lambda k, delta: delta),
+    "k_ab": Axis("In place of --delta: k_ab, from 0 to 2k.", lambda k, k_ab: 2 * (k - k_ab)),
+    "c_in": Axis("In place of --delta: inside degree.", lambda k, c_in: 4 * c_in - 2 * k),
+    "c_out": Axis("In place of --delta: outside degree.", lambda k, c_out: 2 * k - 4 * c_out),
 }
-TWO_EQUAL_GROUPS = ("ppm", "regular", "powerlaw")
-
-
-def delta_from(model: str, axis: str, k: Decimal, value: Decimal) -> float:
-    """In decimals, so that k_ab = 4.9 and delta = 0.2 name one point."""
-    if axis != "delta" and model not in TWO_EQUAL_GROUPS:
-        raise InputError(
-            f"{axis} is for two equal groups, which {model} need not have. Give delta."
-        )
-    return float(AXES[axis](k, value))

@@ -1,19 +1,22 @@
 """What every source of graphs shares: its parameters, its names and its random streams."""
 
 import hashlib
-import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, fields, replace
+from dataclasses import MISSING, dataclass, fields, replace
+from decimal import Decimal
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from ingest.graph import Graph
+from ingest.models.axes import AXES
+from ingest.models.parameters import Parameter, parameter
 from ingest.spelling import Numbers, spell, spell_curve
 from store.errors import InputError
+from store.files import as_table
 from store.schema import PARAMETERS
 
 
@@ -24,6 +27,11 @@ class Model(ABC):
     n: int
     k: float
     delta: float
+
+    is_random = True
+    of_network = False  # whether it is a real network, or a null of one
+    exact_nodes = 10_000  # a larger graph's energy is estimated
+    kept_nodes: ClassVar[float] = 20_000  # up to here, a stream's first graph keeps its nodes
 
     @property
     @abstractmethod
@@ -68,10 +76,10 @@ class Model(ABC):
 
     @property
     def records(self) -> dict[str, pa.Table]:
-        """What the store must keep, by table, for the curve's text to rebuild this model."""
+        """What the store must keep, by table, beside the curve's text."""
         long = [each for each in self.settings.values() if isinstance(each, Numbers) and each.long]
         rows = [{"id": each.spelling, "value": each.text} for each in long]
-        return {"parameters": pa.Table.from_pylist(rows, PARAMETERS)} if rows else {}
+        return {"parameters": as_table(rows, PARAMETERS)} if rows else {}
 
     def realize(self, measure: str, seed: int, realization: int) -> Graph:
         """The graph of one row. Every part of the row's key enters its random stream."""
@@ -93,21 +101,32 @@ class Model(ABC):
 class Planted(Model):
     """A built-in model of groups, whose fields are its parameters."""
 
-    n: int
-    k: float
-    delta: float
+    n: int = parameter("whole", "Nodes in all.")
+    k: float = parameter("real", "Mean degree.")
+    delta: float = parameter("real", AXES["delta"].help)
+
+    axes = tuple(AXES)  # all but delta are for two equal groups
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            value = getattr(self, field.name)
-            if value is None or isinstance(value, Numbers):
-                continue
-            if not math.isfinite(value):
-                raise InputError(f"{field.name} = {value} is not a finite number.")
-            if field.type is int and value != int(value):
-                raise InputError(f"{field.name} = {value} must be a whole number.")
-            object.__setattr__(self, field.name, int(value) if field.type is int else value + 0.0)
+        for name, each in self.parameters().items():
+            object.__setattr__(self, name, each.checked(name, getattr(self, name)))
         self.check_sizes()
+
+    @classmethod
+    def parameters(cls) -> dict[str, Parameter]:
+        return {field.name: field.metadata["parameter"] for field in fields(cls)}
+
+    @classmethod
+    def required(cls) -> list[str]:
+        return [field.name for field in fields(cls) if field.default is MISSING]
+
+    @classmethod
+    def delta_from(cls, axis: str, k: Decimal, value: Decimal) -> float:
+        if axis not in cls.axes:
+            raise InputError(
+                f"{axis} is for two equal groups, which {cls.name} need not have. Give delta."
+            )
+        return float(AXES[axis].delta(k, value))
 
     @classmethod
     def implied(cls, given: dict[str, Any]) -> dict[str, Any]:

@@ -36,13 +36,13 @@ class BlockModel(Planted):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        most = 1 / self._unit_odds.max()
+        most = 1 / self._unit_probabilities.max()
         if not 0 < self.k <= most * (1 + ROUNDING):
             raise InputError(
                 f"k = {spell(self.k)} is out of range. For n = {self.n}, use a mean degree above 0 "
                 f"and at most {most:.10g}."
             )
-        start, rise = self.k * self._unit_odds, self.odds[1]
+        start, rise = self.k * self._unit_probabilities, self.probabilities[1]
         if ((p := start + self.delta * rise) < -ROUNDING * start).any() or p.max() > 1 + ROUNDING:
             ends = np.sort([-start[rise != 0], 1 - start[rise != 0]] / rise[rise != 0], axis=0)
             low, high, h = ends[0].max(), ends[1].min(), self.inside_share
@@ -72,17 +72,17 @@ class BlockModel(Planted):
         return self.group_sizes if theta is None else np.bincount(self.labels, theta**2)
 
     @cached_property
-    def _unit_odds(self) -> Array:
+    def _unit_probabilities(self) -> Array:
         """P for k = 1. Inside it is raised to make up for the loops that are left out."""
         pairs = self.group_sizes.astype(float) ** 2
         return (1 + np.diag(self._square_sums / (pairs - self._square_sums))) / self.n
 
     @cached_property
-    def odds(self) -> tuple[Array, Array]:
+    def probabilities(self) -> tuple[Array, Array]:
         """P, and its derivative in delta."""
-        p = (self.k + self.delta * self.direction) * self._unit_odds
-        p[p < ROUNDING * self.k * self._unit_odds], p[p > 1 - ROUNDING] = 0, 1
-        return p, self.direction * self._unit_odds
+        p = (self.k + self.delta * self.direction) * self._unit_probabilities
+        p[p < ROUNDING * self.k * self._unit_probabilities], p[p > 1 - ROUNDING] = 0, 1
+        return p, self.direction * self._unit_probabilities
 
     @property
     def run_starts(self) -> Array:
@@ -100,7 +100,7 @@ class BlockModel(Planted):
     def sample(self, rng: np.random.Generator) -> Graph:
         mean = self.n * self.k / 2
         edges = np.empty((int(mean + 12 * math.sqrt(mean)) + 50, 2), np.int32)
-        count = _draw(rng, self.odds[0], *_bands(self), edges)
+        count = _draw(rng, self.probabilities[0], *_bands(self), edges)
         return Graph.from_edges(self.n, edges[:count], self.labels)
 
 
@@ -109,7 +109,7 @@ def _runs(point: BlockModel) -> Runs:
     starts, theta, q = point.run_starts, point.theta, len(point.group_sizes)
     group = point.labels[starts[:-1]]
     weights = np.ones(len(group)) if theta is None else theta[starts[:-1]]
-    p, dp = (np.outer(weights, weights) * each[group][:, group] for each in point.odds)
+    p, dp = (np.outer(weights, weights) * each[group][:, group] for each in point.probabilities)
     dp[p > 1] = 0
     # Helmert's contrasts. Their products make q δ_ab - 1, which is the shape of dp.
     a, b = np.ogrid[:q, 1:q]
@@ -156,7 +156,7 @@ def _bands(point: BlockModel) -> tuple[Array, Array, Array, Array | None, Array 
 @jit()
 def _draw(
     rng: np.random.Generator,
-    odds: Array,
+    probabilities: Array,
     starts: Array,
     groups: Array,
     tops: Array,
@@ -173,7 +173,7 @@ def _draw(
     count = 0
     for a in range(len(groups)):
         for b in range(a + 1):
-            unit = odds[groups[a], groups[b]]
+            unit = probabilities[groups[a], groups[b]]
             top = min(tops[a] * tops[b] * unit, 1.0)
             scale, width = 1 / np.log1p(-top), starts[b + 1] - starts[b]
             i, j = starts[a], -1

@@ -6,16 +6,20 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+import pyarrow as pa
 
 from ingest.convert import as_graph
 from ingest.functions.user import UserFunction
 from ingest.graph import Graph
 from ingest.models.base import Model
 from store.errors import InputError, UserError
+from store.files import as_table
+from store.schema import BASELINES
 
 _global_generators = threading.Lock()
 
@@ -65,6 +69,15 @@ class Custom(Model):
         if self.stated is None and self.axis not in ("delta", None):
             return None
         return self if self.delta == (self.stated or 0) else self.at(self.stated or 0)
+
+    @property
+    def records(self) -> dict[str, pa.Table]:
+        """A curve's latest statement holds, so a baseline can be given or changed at any time."""
+        if self.stated is None:
+            return {}
+        now = datetime.now(UTC).replace(tzinfo=None)
+        statement = {"curve": self.curve, "baseline": self.stated, "stated": now}
+        return {"baselines": as_table([statement], BASELINES)}
 
     @property
     def columns(self) -> dict[str, Any]:

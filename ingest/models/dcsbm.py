@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ingest.models.blocks import Array
+from ingest.models.parameters import parameter
 from ingest.models.sbm import StochasticBlocks
 from ingest.spelling import Numbers
 from store.errors import InputError
@@ -24,9 +25,9 @@ class DegreeCorrected(StochasticBlocks):
 
     name = "dcsbm"
 
-    gamma: float | None = None
-    cutoff: int = 1
-    propensities: Numbers | None = None
+    gamma: float | None = parameter("real", "The power law's exponent.", None, above=1, most=100)
+    cutoff: int = parameter("switch", "Limit the hubs (the default).", 1)
+    propensities: Numbers | None = parameter("list", "A number for each node.", None)
 
     @classmethod
     def implied(cls, given: dict[str, Any]) -> dict[str, Any]:
@@ -37,8 +38,6 @@ class DegreeCorrected(StochasticBlocks):
         super().check_sizes()
         if (self.gamma is None) == (self.propensities is None):
             raise InputError("dcsbm needs gamma or propensities. Give one of them.")
-        if self.gamma is not None and not 1 < self.gamma <= 100:
-            raise InputError(f"gamma = {self.gamma:g} is out of range. Use above 1, up to 100.")
         if self.n > MOST_NODES:
             raise InputError(f"n = {self.n} is too large for dcsbm. Use 4 to {MOST_NODES}.")
         if self.propensities is not None:

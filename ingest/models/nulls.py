@@ -27,7 +27,7 @@ MOST_STUBS = 10**8
 
 
 class _OfNetwork(Model):
-    delta = 0.0
+    delta, of_network = 0.0, True
 
     def __init__(self, graph: Graph) -> None:
         self.n, self.k = graph.n, float(graph.strengths.mean())
@@ -42,7 +42,7 @@ class _OfNetwork(Model):
 
 
 class Observed(_OfNetwork):
-    name = "network"
+    name, is_random, kept_nodes = "network", False, math.inf
 
     def __init__(self, network: Network) -> None:
         super().__init__(network)
@@ -67,7 +67,8 @@ class Null(_OfNetwork):
     `two-mode` keeps each degree and each node's side, and is the default where there are two.
     """
 
-    name = "null"
+    name, kept_nodes = "null", 0
+    exact_nodes = 2_500  # so that a network's many nulls do not take hours
 
     def __init__(self, network: Network, kind: str | None = None) -> None:
         super().__init__(network)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ingest.graph import Graph
 from ingest.jit import jit
+from ingest.models.parameters import parameter
 from ingest.models.stubs import StubModel, shuffled
 from ingest.spelling import spell
 from store.errors import InputError
@@ -26,17 +27,12 @@ class PowerLaw(StubModel):
 
     name = "powerlaw"
 
-    gamma: float
-    cutoff: int = 1
-    fixed_s: int = 0
+    gamma: float = parameter("real", "The power law's exponent.", above=1, most=100)
+    cutoff: int = parameter("switch", "Limit the hubs (the default).", 1)
+    fixed_s: int = parameter("switch", "Hold s fixed along a curve.", 0)
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not 1 < self.gamma <= 100:
-            raise InputError(
-                f"gamma = {spell(self.gamma)} is out of range. Use an exponent above 1 and at most "
-                "100, such as 2.2."
-            )
         if self.n > MOST_NODES:
             raise InputError(f"n = {self.n} is too large for powerlaw. Use 4 to {MOST_NODES}.")
 

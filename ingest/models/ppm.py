@@ -16,8 +16,8 @@ class PlantedPartition(BlockModel):
 
     @property
     def p_aa(self) -> float:
-        return float(self.odds[0][0, 0])
+        return float(self.probabilities[0][0, 0])
 
     @property
     def p_ab(self) -> float:
-        return float(self.odds[0][0, 1])
+        return float(self.probabilities[0][0, 1])

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ingest.models.blocks import Array, BlockModel
+from ingest.models.parameters import parameter
 from ingest.spelling import Numbers
 from store.errors import InputError
 
@@ -20,10 +21,11 @@ class StochasticBlocks(BlockModel):
     """
 
     name = "sbm"
+    axes = ("delta",)
 
-    q: int = 2
-    sizes: Numbers | None = None
-    matrix: Numbers | None = None
+    q: int = parameter("whole", "The number of groups (2).", 2)
+    sizes: Numbers | None = parameter("list", "The groups' sizes.", None)
+    matrix: Numbers | None = parameter("list", 'n p_ab, row by row, as in "8,2;2,6".', None)
 
     @classmethod
     def implied(cls, given: dict[str, Any]) -> dict[str, Any]:

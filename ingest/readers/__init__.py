@@ -7,14 +7,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ingest.arcs import Arcs, counted
+from ingest.arcs import Arcs
+from ingest.convert import library_arcs, with_attributes
 from ingest.network import Network
 from ingest.readers.attributed import read_gexf, read_with_igraph
 from ingest.readers.convention import network_of
 from ingest.readers.edge_list import read_edge_list
+from ingest.readers.examples import PREFIX, example_graph
 from ingest.readers.matrix import read_matrix_market, read_matrix_table, read_npz
 from ingest.readers.tables import read_bytes, read_table
 from store.errors import InputError
+from store.words import counted
 
 # Each format's ending, how its files begin, and its reader. Any other file is a table.
 FORMATS: list[tuple[str, bytes, Callable[[Path, bytes], Arcs]]] = [
@@ -40,6 +43,12 @@ def read_network(
     `header` says whether an edge list's first row names its columns, where that is not clear.
     """
     path = Path(path).expanduser()
+    if str(path).startswith(PREFIX) and not path.exists():
+        graph = example_graph(name := str(path).removeprefix(PREFIX))
+        arcs = library_arcs(graph, "weight" if weighted else None)
+        assert arcs is not None
+        arcs = with_attributes(arcs, graph)
+        return network_of(arcs, path, name, labels, weighted, largest_component)
     name = re.sub(r"(\.\w{1,7})?(\.gz)?$", "", path.name, flags=re.I) or path.name
     return network_of(_read(path, header), path, name, labels, weighted, largest_component)
 

@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from ingest.arcs import Arcs, counted
+from ingest.arcs import Arcs
 from ingest.network import Network
 from ingest.readers.labels import labels_of
 from store.errors import InputError
+from store.words import counted
 
 
 def network_of(

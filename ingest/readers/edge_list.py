@@ -72,8 +72,9 @@ def read_edge_list(table: Table, header: bool | None) -> Arcs:
 def _sorted(nodes: pl.Series) -> pl.Series:
     """So that the order of the rows does not matter. Whole numbers go by value."""
     frame = nodes.to_frame("name")
-    digits = nodes.str.contains(r"^\d+$").all()
-    return frame.sort(*[pl.col("name").str.len_bytes()] * digits, "name").to_series()
+    if nodes.str.contains(r"^\d+$").all():
+        return frame.sort(pl.col("name").str.len_bytes(), "name").to_series()
+    return nodes.sort()
 
 
 def _require_width(table: Table, width: int) -> None:

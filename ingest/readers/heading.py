@@ -6,8 +6,8 @@ from collections import Counter
 import numpy as np
 import polars as pl
 
-from ingest.arcs import counted
 from ingest.readers.tables import SAMPLE, Table, as_numbers, plain_name
+from store.words import counted
 
 SOURCE = re.compile(r"(source|src|from|start|origin|sender|ego|head)_?(node)?_?(id|name)?")
 TARGET = re.compile(

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ingest.arcs import Arcs, as_text, counted
+from ingest.arcs import Arcs, as_text
 from ingest.readers.attributed import NAMES
 from ingest.readers.tables import plain_name, read_table
 from store.errors import InputError
+from store.words import counted
 
 GROUPS = ("group", "community", "class", "cluster")  # headings to prefer to the second column
 

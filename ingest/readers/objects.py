@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ingest.arcs import Arcs, as_text
-from ingest.convert import as_graph, library_arcs
+from ingest.arcs import Arcs
+from ingest.convert import as_graph, library_arcs, with_attributes
 from ingest.network import Network
 from ingest.readers import read_network
 from ingest.readers.convention import network_of
@@ -32,7 +32,7 @@ def as_network(
         raise InputError("header is for a file. Leave it out.")
     is_library = hasattr(given, "get_edgelist") or hasattr(given, "number_of_nodes")
     if arcs := library_arcs(given, weight or ("weight" if weighted and is_library else None)):
-        arcs, weighted = _with_attributes(arcs, given), arcs.weights is not None
+        arcs, weighted = with_attributes(arcs, given), arcs.weights is not None
     else:
         if isinstance(given, Network):
             if weighted and not given.weighted:
@@ -61,16 +61,3 @@ def as_network(
     name = given.name if isinstance(getattr(given, "name", 0), str) and given.name else "network"
     network = network_of(arcs, Path("the graph"), name, labels, weighted, largest_component)
     return replace(network, notes=(*getattr(given, "notes", ()), *network.notes))
-
-
-def _with_attributes(arcs: Arcs, graph: Any) -> Arcs:
-    if hasattr(graph, "vs"):
-        found = {key: graph.vs[key] for key in graph.vs.attributes()}
-    else:
-        keys = {key: None for _, own in graph.nodes(data=True) for key in own}
-        found = {key: [value for _, value in graph.nodes(data=key)] for key in keys}
-    attributes = {str(key): [*map(as_text, values)] for key, values in found.items()}
-    names = [*map(as_text, found.get("name", arcs.names) if hasattr(graph, "vs") else arcs.names)]
-    if len(set(filter(None, names))) < len(names):
-        raise InputError("Two nodes have the same name as text, or one has none. Rename them.")
-    return replace(arcs, names=names, attributes=attributes)

@@ -127,7 +127,7 @@ def _split(data: bytes, separator: str, head: list[str]) -> pl.DataFrame:
             data = re.sub(rb"(?m)^ +|(?<= ) +", b"", data)
     # Comments go before the parser sees their stray quotes. Their lines stay, to keep the count.
     end = data.find(b"\n", max(data.rfind(b"#"), data.rfind(b"%"), 0)) + 1 or len(data)
-    top = re.sub(_COMMENT + _TRAILING_COMMENT * (separator == " "), b"", data[:end])
+    top = re.sub(_COMMENT + (_TRAILING_COMMENT if separator == " " else b""), b"", data[:end])
     rows = (
         line.split(None if separator == " " else separator) for line in head if line[:2] != "# "
     )

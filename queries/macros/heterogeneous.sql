@@ -1,21 +1,11 @@
 -- The theory of Radicchi, with his equation numbers. His c_in - c_out is delta/2 and his N is n/2.
 
--- Eqs. 10 and 12. A block model's threshold takes an eigenvalue problem, so its rows bring it.
-create or replace macro curve_threshold(model, k, stored) as
-    case model when 'ppm' then threshold(k) when 'regular' then 2 * threshold(k) else stored end;
-
 -- Eq. 7 from one graph's moments of Δs in each group, and Eq. 8 from an ensemble's.
 create or replace macro moment_ratio(means, mean_squares) as
     (mean_squares[1] / nullif(means[1], 0) + mean_squares[2] / nullif(means[2], 0)) / 2;
 
 -- Eq. 9, or the edge of the bulk, 2√(k - 1), which the paper rounds to 2√k.
 create or replace macro regular_theory(k, delta) as greatest(delta / 2, 2 * sqrt(k - 1));
-
-create or replace macro model_second_eigenvalue(model, k, delta) as
-    case model
-        when 'ppm' then second_eigenvalue_theory(k, delta)
-        when 'regular' then regular_theory(k, abs(delta))
-    end;
 
 -- q2/q1 of the whole power law on 1…n/2: ζ(gamma - 2)/ζ(gamma - 1), truncated. The first hundred
 -- terms are summed, and the rest integrated.
@@ -26,14 +16,6 @@ create or replace macro truncated_zeta(x, terms) as
     + power_integral(x, 100.5, greatest(terms, 100) + 0.5);
 create or replace macro zeta_ratio(n, gamma) as
     truncated_zeta(gamma - 2, n // 2) / truncated_zeta(gamma - 1, n // 2);
-
--- Eqs. 9, 11 and 13. The last holds only where the groups are detectable.
-create or replace macro model_modularity(model, n, k, gamma, delta) as
-    case model
-        when 'ppm' then modularity_theory(k, delta)
-        when 'regular' then regular_theory(k, delta)
-        when 'powerlaw' then if(delta > 0, delta / 2 * zeta_ratio(n, gamma), null)
-    end;
 
 -- Chung, Lu and Vu's two bounds on the top eigenvalue. The first dominates for gamma < 2.5.
 create or replace macro mu_moments(k, q_ratio) as k * q_ratio;

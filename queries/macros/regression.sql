@@ -34,3 +34,24 @@ create or replace macro eliminate(m, squares, most) as
         ),
         {m: m, used: 0}
     );
+
+-- The sums of products of (1, controls, energy, slope), with a last column (1, 0, 0, ...) added.
+-- Elimination then leaves the intercepts in that column.
+create or replace macro bordered(moments) as
+    list_transform(moments, lambda r, i: r || [if(i = 1, 1, 0)]) || [[0]];
+
+-- Σx² and Σx of the constant and of each control.
+create or replace macro regressor_squares(moments) as list_transform(moments[:-3], lambda r: r[1]);
+create or replace macro regressor_sums(moments) as moments[1][:-3];
+
+-- What `eliminate` leaves of a bordered matrix, by name. `leverage` is the intercept's variance
+-- over the residuals'.
+create or replace macro named_fit(fit) as {
+    controls: fit.used - 1,
+    energy: -fit.m[1][3],
+    slope: -fit.m[2][2],
+    leverage: -fit.m[3][1],
+    energy_residual_squares: greatest(fit.m[1][1], 0),
+    slope_residual_squares: greatest(fit.m[2][1], 0),
+    residual_products: fit.m[1][2]
+};

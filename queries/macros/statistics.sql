@@ -10,8 +10,8 @@ create or replace macro t95(dof) as t95_of_inverse(if(dof < 1, 1, 1 / dof));
 
 -- Welch and Satterthwaite: a sum of variances v with dof degrees of freedom each is as uncertain
 -- as one variance with (Σv)²/Σ(v²/dof).
-create or replace macro pooled_dof(variance, wobble) as
-    if(wobble = 0, 1e9, variance * variance / wobble);
+create or replace macro pooled_dof(variance, satterthwaite) as
+    if(satterthwaite = 0, 1e9, variance * variance / satterthwaite);
 
 -- The regularised incomplete beta function by its continued fraction, summed from the far end.
 create or replace macro beta_fraction(x, a, b) as

@@ -11,9 +11,11 @@ from pathlib import Path
 
 import duckdb
 
-from queries.connection import Curves, connection_for
+from queries import catalog
+from queries.connection import connection_for, snapshot
 from queries.output import typeset
-from store import DEFAULT_PATH, InputError
+from queries.sources import Curves
+from store import DEFAULT_PATH, InputError, Store
 from store.errors import unknown
 from store.layout import StorePath
 
@@ -49,6 +51,22 @@ def export(
     with connection_for(text, store, curves) as connection:
         if (result := connection.sql(text, params=list(parameters) or None)) is not None:
             write(result, format, path)
+
+
+def export_views(
+    out: StorePath, store: StorePath = DEFAULT_PATH, format: str = "csv"
+) -> list[Path]:
+    """Write every view as a file in a folder, for those who have no DuckDB."""
+    if format not in COPY_OPTIONS:
+        raise unknown("format for a folder", format, COPY_OPTIONS)
+    folder = Path(out).expanduser()
+    if folder.resolve().is_relative_to(Store.open(store).root.resolve()) or folder.is_file():
+        raise InputError(f"{out} is a file, or lies in the store. Name a folder elsewhere.")
+    paths = [folder / f"{view}.{format}" for view in catalog.descriptions()]
+    with snapshot(store) as connection:
+        for path in paths:
+            write(connection.table(path.stem), format, path)
+    return paths
 
 
 def write(result: duckdb.DuckDBPyRelation, format: str, out: Path | None) -> None:

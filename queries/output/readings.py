@@ -6,6 +6,8 @@ from decimal import ROUND_UP, Context
 from textwrap import fill
 from typing import Any
 
+from store.words import counted
+
 Row = Mapping[str, Any]
 
 NULL_NAMES = {
@@ -116,8 +118,8 @@ def _bethe_hessian(row: Row) -> str:
         return "The network is too sparse for the Bethe Hessian."
     least = "" if row["bethe_hessian_exact"] else "at least "
     return (
-        f"The Bethe Hessian has {least}{count} negative eigenvalue{'s' * (count != 1)}. In a block "
-        "model that is about the number of groups; triangles and separate components raise it."
+        f"The Bethe Hessian has {least}{counted(count, 'negative eigenvalue')}. In a block model "
+        "that is about the number of groups; triangles and separate components raise it."
     )
 
 
@@ -139,10 +141,11 @@ def _groups(row: Row) -> str:
             "A group has more strength outside than inside, so Radicchi's Eq. 7 does not apply."
         )
     else:
+        caution = ", so do not rely on it" if row["alpha"] > EVEN else ""
         said.append(
             f"Radicchi's Eq. 7 predicts λmax = {row['theory_eq7']:.4g}, against "
             f"{row['modularity_lambda']:.4g}. It assumes groups of equal strength, α ≈ 0; here "
-            f"α = {row['alpha']:.2f}{', so do not rely on it' * (row['alpha'] > EVEN)}."
+            f"α = {row['alpha']:.2f}{caution}."
         )
     if row["ds_correlation"] is not None:
         said.append(

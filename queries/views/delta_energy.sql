@@ -1,10 +1,11 @@
 -- One row a point: ΔE = ⟨E⟩(delta) - ⟨E⟩(0), the best estimate beside the paper's plain one.
 -- The best is the least-variance mix of two: the difference of levels, and the integrated slope.
+-- Reads: _integrals, _baselines
 with paired as (
     select
         *,
         delta = curve_baseline(curve, stated_baseline) as is_baseline,
-        any_value(point) filter (is_baseline) over (partition by curve, model, n, k, gamma) as base
+        any_value(point) filter (is_baseline) over (partition by $curve) as base
     from _integrals left join _baselines using (curve)
 ),
 
@@ -16,8 +17,8 @@ levels as (
         if(
             is_baseline, 0, point.energy_variance + point.energy_bias ^ 2 + base_variance
         ) as level_variance,
-        pooled_dof(level_variance, point.energy_wobble + base.energy_wobble) as level_dof,
-        pooled_dof(integral_variance, integral_wobble) as integral_dof
+        pooled_dof(level_variance, point.energy_satterthwaite + base.energy_satterthwaite) as level_dof,
+        pooled_dof(integral_variance, integral_satterthwaite) as integral_dof
     from paired
 ),
 
@@ -50,7 +51,7 @@ mixed as (
 )
 
 select
-    curve, model, n, k, gamma, delta,
+    $curve, delta,
     point.realizations as realizations,
     best as delta_energy,
     sqrt(abs(best_variance)) as delta_energy_se,
@@ -63,7 +64,7 @@ select
     sqrt(point.energy_variance + point.energy_bias ^ 2) as energy_se,
     sqrt(base_variance) as baseline_se,
     point.threshold as threshold,
-    if(model = 'ppm', delta_energy_paper(k, delta), null) as theory_paper,
-    if(model = 'ppm', delta_energy_smooth(k, delta), null) as theory_smooth
+    for_ppm(model, delta_energy_paper(k, delta)) as theory_paper,
+    for_ppm(model, delta_energy_smooth(k, delta)) as theory_smooth
 from mixed
 order by model, n, k, gamma, curve, delta

@@ -1,5 +1,6 @@
 -- One row a point and method: how well the signs of its vector recover the groups.
 -- An overlap of 1 is perfect, and guessing gives about 0.8/√n.
+-- Reads: _signals
 select
     curve, model, n, k, gamma, delta,
     replace(signal, '_overlap', '') as method,

@@ -1,5 +1,6 @@
 -- One row a point: the top eigenpair of the modularity matrix, beside Radicchi's predictions.
 -- `projection` is ⟨v_g|1⟩/√(n/2) for the first group; the second's is its negative.
+-- Reads: realizations
 with graphs as (
     select
         *,

@@ -1,5 +1,6 @@
 -- One row a real network and null model: its summary, beside the nulls' mean, z and empirical p.
 -- The verdict rests on modularity λmax alone, at the level 0.05.
+-- Reads: _kept_networks, _null_tests
 with own as (
     select
         kept.network, kept.id, kept.weighted, kept.notes,
@@ -8,14 +9,24 @@ with own as (
         -- Radicchi's α: how unequal the two groups' total strengths are.
         abs(group_strengths[1] - group_strengths[2]) / list_sum(group_strengths) as alpha
     from _kept_networks as kept
-    join stored_realizations() as r on r.model = 'network' and ends_with(r.curve, kept.id || '"')
+    join stored_realizations() as r on is_network(r.model) and curve_setting(r.curve, 'id') = kept.id
 ),
 
 tests as (
+    -- For each quantity X: X_null, X_null_se, X_z and X_p.
+    pivot _null_tests
+    on quantity in (
+        energy, lambda_1, lambda_2, lambda_min, lambda_2_abs,
+        modularity_lambda, participation, clustering
+    )
+    using any_value(mean) as "null", any_value(se) as null_se, any_value(z) as z, any_value(p) as p
+    group by id, null_model
+),
+
+counts as (
     select
         id, null_model, max(nulls) as nulls,
-        ifnull(list(quantity order by quantity) filter (at_floor), []) as p_at_floor,
-        map(list(quantity), list({null_mean: mean, null_mean_se: se, z: z, p: p})) as t
+        ifnull(list(quantity order by quantity) filter (at_floor), []) as p_at_floor
     from _null_tests
     group by id, null_model
 )
@@ -24,34 +35,14 @@ select
     network, id, curve, nodes, edges, weighted, notes, null_model, ifnull(nulls, 0) as nulls,
     case
         when ifnull(nulls, 0) < 19 then 'too few nulls'
-        when t['modularity_lambda'].p > 0.05 then 'no structure beyond the null'
+        when modularity_lambda_p > 0.05 then 'no structure beyond the null'
         when participation < 0.05 then 'localised structure'
         else 'structure beyond the null'
     end as verdict,
-    energy, t['energy'].null_mean as energy_null,
-    t['energy'].null_mean_se as energy_null_se,
-    t['energy'].z as energy_z, t['energy'].p as energy_p,
-    lambda_1, t['lambda_1'].null_mean as lambda_1_null,
-    t['lambda_1'].null_mean_se as lambda_1_null_se,
-    t['lambda_1'].z as lambda_1_z, t['lambda_1'].p as lambda_1_p,
-    lambda_2, t['lambda_2'].null_mean as lambda_2_null,
-    t['lambda_2'].null_mean_se as lambda_2_null_se,
-    t['lambda_2'].z as lambda_2_z, t['lambda_2'].p as lambda_2_p,
-    lambda_min, t['lambda_min'].null_mean as lambda_min_null,
-    t['lambda_min'].null_mean_se as lambda_min_null_se,
-    t['lambda_min'].z as lambda_min_z, t['lambda_min'].p as lambda_min_p,
-    lambda_2_abs, t['lambda_2_abs'].null_mean as lambda_2_abs_null,
-    t['lambda_2_abs'].null_mean_se as lambda_2_abs_null_se,
-    t['lambda_2_abs'].z as lambda_2_abs_z, t['lambda_2_abs'].p as lambda_2_abs_p,
-    modularity_lambda, t['modularity_lambda'].null_mean as modularity_lambda_null,
-    t['modularity_lambda'].null_mean_se as modularity_lambda_null_se,
-    t['modularity_lambda'].z as modularity_lambda_z, t['modularity_lambda'].p as modularity_lambda_p,
-    participation, t['participation'].null_mean as participation_null,
-    t['participation'].null_mean_se as participation_null_se,
-    t['participation'].z as participation_z, t['participation'].p as participation_p,
-    clustering, t['clustering'].null_mean as clustering_null,
-    t['clustering'].null_mean_se as clustering_null_se,
-    t['clustering'].z as clustering_z, t['clustering'].p as clustering_p,
+    columns(
+        '^(energy|lambda_(1|2|min|2_abs)|modularity_lambda|participation|clustering)'
+        || '(_null|_null_se|_z|_p)?$'
+    ),
     p_at_floor,
     energy_method, energy_error,
     lambda_1 + lambda_min < 2e-4 * least(lambda_1, 1) as bipartite,
@@ -62,5 +53,5 @@ select
         as theory_eq7,
     ds_correlation,
     modularity_overlap as overlap
-from own left join tests using (id)
+from own left join (from tests join counts using (id, null_model)) using (id)
 order by network, id, null_model

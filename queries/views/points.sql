@@ -1,4 +1,5 @@
 -- One row a point, with plain means over its graphs of every measure.
+-- Reads: realizations, _baselines
 select
     curve, model, n, k, gamma, delta,
     count(*) as realizations,

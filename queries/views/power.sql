@@ -1,5 +1,6 @@
 -- One row a point and signal: the chance that one graph stands out from the baseline's.
 -- It stands out if it passes their 95% quantile, which takes at least 20 of them to know.
+-- Reads: _signals, _baselines
 with nulls as (
     select
         curve, signal,

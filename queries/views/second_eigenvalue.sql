@@ -1,4 +1,5 @@
 -- One row a point: the means of the extreme eigenvalues. `theory` is for `lambda_2_abs`.
+-- Reads: realizations, _baselines
 with means as (
     select
         curve, model, n, k, gamma, delta,

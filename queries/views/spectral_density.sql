@@ -1,5 +1,6 @@
 -- One row a point and bin: the share of all n eigenvalues in the bin, per unit of λ.
 -- The bins span the bulk, so outliers such as λ1 may lie beyond them.
+-- Reads: realizations
 with counts as (
     select
         curve, model, n, k, gamma, delta, nodes, histogram_low,
@@ -17,11 +18,10 @@ select
     count(*) as realizations,
     avg(eigenvalues / nodes) / width as density,
     standard_error(eigenvalues / nodes) / width as density_se,
-    if(
-        model = 'ppm',
+    for_ppm(
+        model,
         semicircle_mass(bin_high / nullif(bulk_radius(n, k, delta), 0))
-        - semicircle_mass(bin_low / nullif(bulk_radius(n, k, delta), 0)),
-        null
+        - semicircle_mass(bin_low / nullif(bulk_radius(n, k, delta), 0))
     ) / width as theory
 from counts
 group by curve, model, n, k, gamma, delta, histogram_low, width, bin

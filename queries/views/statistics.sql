@@ -1,5 +1,6 @@
 -- One row a point and statistic of your own: its mean, and its difference from the baseline's.
 -- A changed function has another `code`, and so rows of its own.
+-- Reads: statistic_values, _baselines
 with means as (
     select
         curve, model, n, k, gamma, delta, statistic, code,
@@ -25,13 +26,13 @@ differences as (
         *,
         mean - base.mean as difference,
         if(is_baseline, 0, sqrt(mean_se ^ 2 + base.se ^ 2)) as difference_se,
-        mean_se ^ 4 / (realizations - 1) + base.se ^ 4 / (base.graphs - 1) as wobble,
-        if(is_baseline, 0, t95(pooled_dof(difference_se ^ 2, wobble)) * difference_se) as margin
+        mean_se ^ 4 / (realizations - 1) + base.se ^ 4 / (base.graphs - 1) as satterthwaite,
+        if(is_baseline, 0, t95(pooled_dof(difference_se ^ 2, satterthwaite)) * difference_se) as margin
     from paired
 )
 
 select
-    * exclude (stated_baseline, is_baseline, base, wobble, margin),
+    * exclude (stated_baseline, is_baseline, base, satterthwaite, margin),
     difference - margin as difference_low,
     difference + margin as difference_high
 from differences

@@ -1,9 +1,10 @@
 -- One row a point, quantity and theory: what was observed, less what was predicted.
+-- Reads: delta_energy, energy_slope, second_eigenvalue, modularity
 with comparisons as (
     select curve, model, n, k, gamma, delta, unnest([
         ('delta_energy', 'paper', delta_energy, delta_energy_se, theory_paper),
         ('delta_energy', 'smooth', delta_energy, delta_energy_se, theory_smooth),
-        ('energy', 'paper', energy, energy_se, if(model = 'ppm', energy_paper(n, k, delta), null))
+        ('energy', 'paper', energy, energy_se, for_ppm(model, energy_paper(n, k, delta)))
     ]) as each
     from delta_energy
     union all
@@ -15,7 +16,7 @@ with comparisons as (
     union all
     select curve, model, n, k, gamma, delta, unnest([
         ('lambda_1', 'paper', lambda_1, lambda_1_se,
-            if(model = 'ppm', leading_eigenvalue_theory(k), null)),
+            for_ppm(model, leading_eigenvalue_theory(k))),
         ('lambda_2_abs', 'paper', lambda_2_abs, lambda_2_abs_se, theory)
     ])
     from second_eigenvalue
@@ -25,7 +26,7 @@ with comparisons as (
         ('modularity_lambda', 'eq7', modularity_lambda, modularity_lambda_se, theory_eq7),
         ('modularity_lambda', 'eq8', modularity_lambda, modularity_lambda_se, theory_eq8),
         ('scaled_lambda', 'paper', scaled_lambda, scaled_lambda_se,
-            if(model = 'powerlaw' and delta > 0, delta / 2, null))
+            for_power_law(model, if(delta > 0, delta / 2, null)))
     ])
     from modularity
     union all
@@ -34,7 +35,7 @@ with comparisons as (
         ('lambda_1', 'mu_hub', lambda_1, lambda_1_se, mu_hub)
     ])
     from second_eigenvalue join modularity using (curve, model, n, k, gamma, delta)
-    where model = 'powerlaw'
+    where for_power_law(model, true)
 )
 
 select

@@ -2,6 +2,7 @@
 -- The rule: the signal's mean stays two standard deviations of one baseline graph above theirs.
 -- An overlap must also gain 0.1, since below the threshold it creeps up by amounts of order 1/√n.
 -- That is a property of the ensembles, so more rows refine it and do not move it.
+-- Reads: _signals, _baselines
 with means as (
     select
         curve, model, n, k, gamma, delta, signal,

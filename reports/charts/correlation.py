@@ -11,7 +11,7 @@ def correlation(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     to be proportional to it, where the groups are detectable. The correlation is measured within a
     group.
 
-    python -m compute.run study heterogeneous-fig1
+    detectability run study heterogeneous-fig1
     """
     data = measured_and_theory(mean_of("ds_correlation", "modularity"), {}, store)
     return against_delta(data, "Correlation", [])

@@ -10,13 +10,11 @@ MEASURED = """
         delta_energy_plain as plain, delta_energy_plain_se as plain_se, estimator, realizations
     from delta_energy
 """
-THEORIES = {
-    name: f"if(model = 'ppm', delta_energy_{name}(k, delta), null)" for name in ("paper", "smooth")
-}
+THEORIES = {name: f"for_ppm(model, delta_energy_{name}(k, delta))" for name in ("paper", "smooth")}
 OVERLAY = """
 select 'theory' as layer, panel, place, threshold, delta, '−Δλ₂' as theory, -rise as value
 from second_eigenvalue join spans using (model, k)
-where model = 'ppm' and n >= 10000 and delta between first and last
+where for_ppm(model, true) and n >= 10000 and delta between first and last
 qualify n = max(n) over (partition by k)
 """
 
@@ -31,7 +29,7 @@ def delta_energy(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     flat up to it; the smooth theory also counts how the bulk of the spectrum responds. Where the
     store has graphs of 10⁴ nodes or more, −Δλ₂ is −(|λ₂| − |λ₂| at δ = 0) on the largest.
 
-    python -m compute.run study energy-fig3
+    detectability run study energy-fig3
     """
     data = measured_and_theory(MEASURED, THEORIES, store, OVERLAY)
     return against_delta(

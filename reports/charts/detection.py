@@ -6,7 +6,7 @@ from reports.panels import SIZE, along, dots, facets, layer, measured_and_theory
 MEASURED = """
     select
         curve, model, n, k, gamma, delta, overlap as value, overlap_se as se,
-        if(method = 'modularity', method, 'Bethe Hessian') as method
+        replace(replace(method, 'bethe_hessian', 'Bethe Hessian'), '_', ' ') as method
     from detection
 """
 
@@ -17,11 +17,12 @@ def detection(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     The overlap of the groups found with the true ones: 1 is perfect and 0 is chance. The Bethe
     Hessian, which the measure “detection” adds, reaches the threshold even in sparse graphs.
 
-    python -m compute.run ppm --n 10000 --k 5 --delta 0:10:1 --measure detection --realizations 20
+    detectability run ppm --n 10000 --k 5 --delta 0:10:1 --measure detection --realizations 20
     """
     data = measured_and_theory(MEASURED, {}, store)
     points = layer("measured").encode(along(data), alt.Y("value:Q", title="Overlap"), SIZE)
-    dashes = alt.Scale(domain=["modularity", "Bethe Hessian"], range=[[1, 0], [6, 4]])
+    others = sorted({row["method"] for row in data.values if "method" in row} - {"modularity"})
+    dashes = alt.Scale(domain=["modularity", *others], range=[[1, 0], [6, 4], [2, 2], [8, 2, 2, 2]])
     legend = alt.Legend(
         title="Method", orient="bottom", symbolType="stroke", symbolStrokeColor="black"
     )

@@ -1,12 +1,12 @@
 import altair as alt
 
 from queries import DEFAULT_PATH, Source
-from reports.panels import MODELS, PALETTE, PANEL, facets, rows
+from reports.panels import PALETTE, PANEL, facets, rows
 
 # For each panel: the largest n, four values of delta, one graph each, and 250 of its nodes.
 DATA = f"""
     with first_group as (
-        select *, {PANEL} from nodes where label = '0' and model != 'regular' and {MODELS}
+        select *, {PANEL} from nodes where label = '0' and ds_varies(model) and is_model(model)
             and not is_own_model(curve)
     ),
     graphs as (
@@ -35,7 +35,7 @@ def eigenvector(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     Up to 250 nodes of one group, in one graph at each of four strengths of the communities. Once
     they are detectable, a node's entry follows its Δs.
 
-    python -m compute.run study heterogeneous-fig1
+    detectability run study heterogeneous-fig1
     """
     scale = alt.Scale(domain=["weakest", "weak", "middle", "strongest"], range=PALETTE)
     points = alt.Chart().mark_point(size=16, opacity=0.6, filled=True)

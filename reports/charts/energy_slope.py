@@ -9,9 +9,7 @@ MEASURED = """
         slope as value, slope_se as se, slope_low as low, slope_high as high
     from energy_slope
 """
-THEORIES = {
-    name: f"if(model = 'ppm', slope_{name}(k, delta), null)" for name in ("paper", "smooth")
-}
+THEORIES = {name: f"for_ppm(model, slope_{name}(k, delta))" for name in ("paper", "smooth")}
 
 
 def energy_slope(store: Source = DEFAULT_PATH) -> alt.FacetChart:
@@ -20,6 +18,6 @@ def energy_slope(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     The derivative of the mean energy in δ, measured on each graph directly, with 95% intervals. A
     kink in ΔE at the threshold would show here as a jump.
 
-    python -m compute.run study energy-size
+    detectability run study energy-size
     """
     return against_delta(measured_and_theory(MEASURED, THEORIES, store), "d⟨E⟩/dδ", list(THEORIES))

@@ -4,12 +4,12 @@ from queries import DEFAULT_PATH, Source
 from reports.panels import against_delta, mean_of, measured_and_theory
 
 SCALED = """(
-    select *, if(model = 'powerlaw', scaled_lambda, modularity_lambda) as shown,
-        if(model = 'powerlaw', scaled_lambda_se, modularity_lambda_se) as shown_se
+    select *, ifnull(for_power_law(model, scaled_lambda), modularity_lambda) as shown,
+        ifnull(for_power_law(model, scaled_lambda_se), modularity_lambda_se) as shown_se
     from modularity
 )"""
 THEORIES = {
-    "paper": "if(model = 'powerlaw', delta / 2, model_modularity(model, 0, k, null, delta))"
+    "paper": "ifnull(for_power_law(model, delta / 2), model_modularity(model, 0, k, null, delta))"
 }
 
 
@@ -19,7 +19,7 @@ def modularity(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     The top eigenvalue of the modularity matrix, with his prediction dashed. His c_in − c_out is
     δ/2. With equal degrees the threshold is twice as far out. A power law's λ is divided by q₂/q₁.
 
-    python -m compute.run study heterogeneous-fig2
+    detectability run study heterogeneous-fig2
     """
     data = measured_and_theory(mean_of("shown", SCALED), THEORIES, store)
     return against_delta(data, "Modularity λ", list(THEORIES))

@@ -25,7 +25,7 @@ def networks(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     How many standard deviations each network lies from the mean of its nulls. The grey band is ±2,
     and the axis is logarithmic away from it. Only modularity λ decides the verdict.
 
-    python -m compute.run network FILE --labels X --nulls 100
+    detectability network FILE --labels X --nulls 100
     """
     title, ticks = "z against the nulls", [-1000, -100, -10, -2, 0, 2, 10, 100, 1000]
     x = alt.X(

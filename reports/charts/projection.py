@@ -10,7 +10,7 @@ def projection(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     The sum of the modularity eigenvector over one group, divided by the root of the group's size.
     It is 0.71 for a vector that is constant on each group. The other group's is its negative.
 
-    python -m compute.run study heterogeneous-fig3
+    detectability run study heterogeneous-fig3
     """
     data = measured_and_theory(mean_of("projection", "modularity"), {}, store)
     return against_delta(data, "⟨v₁|1⟩/√(n/2)", [])

@@ -19,7 +19,7 @@ def residuals(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     The measured ΔE less each theory's, with bars of one standard error. Both theories are for large
     n and k, so a residual far beyond its bar shows their limits.
 
-    python -m compute.run study energy-fig3
+    detectability run study energy-fig3
     """
     data, title = rows(DATA, store), "ΔE − theory"
     points = alt.Chart().encode(along(data), alt.Y("residual:Q", title=title), SIZE)

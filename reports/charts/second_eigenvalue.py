@@ -14,6 +14,6 @@ def second_eigenvalue(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     the edge of the bulk, 2√k, and leaves it at the threshold. A sparse graph's bulk reaches
     further, and hides it for longer.
 
-    python -m compute.run study energy-fig2
+    detectability run study energy-fig2
     """
     return against_delta(measured_and_theory(MEASURED, THEORIES, store), "|λ₂|", list(THEORIES))

@@ -1,14 +1,14 @@
 import altair as alt
 
 from queries import DEFAULT_PATH, Source
-from reports.panels import INK, MODELS, PALETTE, facets, layer, rows
+from reports.panels import INK, PALETTE, facets, layer, rows
 
 # For each model and k: the largest n, at its first, middle and last delta.
-DATA = f"""
+DATA = """
     with largest as (
         from second_eigenvalue
         semi join (from realizations where histogram_low is not null) using (curve, delta)
-        where {MODELS}
+        where is_model(model)
         qualify n = max(n) over (partition by model, k, gamma)
     ),
     shown as materialized (
@@ -21,9 +21,9 @@ DATA = f"""
     )
     select
         * exclude (curve, model, n, k, delta),
-        format('{{}}, {{}}={{:g}}', curve, if(is_own_model(curve), curve_axis(curve), 'δ'), delta)
+        format('{}, {}={:g}', curve, if(is_own_model(curve), curve_axis(curve), 'δ'), delta)
             as panel,
-        dense_rank() over (order by model != 'ppm', model, k, curve, delta) as place
+        dense_rank() over (order by for_ppm(model, 0) nulls last, model, k, curve, delta) as place
     from (
         select
             'bulk' as layer, curve, model, n, k, delta,
@@ -46,7 +46,7 @@ def spectrum(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     the last point of the curve with the largest n. Triangles mark the means of the two largest
     eigenvalues.
 
-    python -m compute.run study energy-fig1
+    detectability run study energy-fig1
     """
     x = alt.X("eigenvalue:Q", title="λ", scale=alt.Scale(nice=False, padding=8))
     colours = alt.Color("name:N", title="Mean of", scale=alt.Scale(range=PALETTE[1:3]))

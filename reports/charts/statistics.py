@@ -15,7 +15,7 @@ MEASURED = """
             || if(based, '', ' (mean)') as statistic
     from (select *, count(difference) over (partition by curve, code) > 0 as based from statistics)
 """
-PANEL = f"""statistic || ': ' || regexp_replace(curve, ' n=\\d+', '') as panel,
+PANEL = f"""statistic || ': ' || curve_family(curve) as panel,
     dense_rank() over (order by statistic, model, k, gamma, panel) as place,
     {AXIS}"""
 
@@ -25,7 +25,7 @@ def statistics(store: Source = DEFAULT_PATH) -> alt.FacetChart:
 
     Each statistic's mean less that at the baseline, with 95% intervals. With no baseline, the mean.
 
-    python -m compute.run statistic MODULE:FUNCTION
+    detectability statistic MODULE:FUNCTION
     """
     data = measured_and_theory(MEASURED, {}, store, panel=PANEL)
     return against_delta(data, "Change in the mean", [], alt.Tooltip("mean:Q", format=".5~g"))

@@ -29,7 +29,7 @@ def thresholds(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     bracket it, and the dotted line is the theoretical threshold. A signal that never gets there is
     left out, and so is a model of your own that states no baseline.
 
-    python -m compute.run study energy-fig2
+    detectability run study energy-fig2
     """
     data = rows(DATA, store)
     title = axis_title(data)

@@ -2,14 +2,13 @@ import igraph
 import networkx as nx
 import numpy as np
 import polars as pl
-import pyarrow as pa
 import pytest
 from scipy import sparse, stats
 
 import compute
 import ingest
 import queries
-from compute.solvers.sparse import extremes
+from compute.solvers.sparse import solve
 from compute.summaries.structure import bethe_hessian_groups, clustering
 from ingest import Graph
 from ingest.convert import as_graph
@@ -17,6 +16,7 @@ from ingest.models.nulls import Null, Observed
 from ingest.network import Network
 from store import InputError
 from store.commit import commit_records, commit_rows
+from store.files import as_table
 from store.ledger import Ledger
 from store.schema import REALIZATIONS
 
@@ -138,7 +138,7 @@ def test_graphs_from_the_null_are_flagged_no_more_often_than_the_level(empty):
                     "realization": realization,
                 }
                 rows.append(point.columns | key | {"lambda_1": 6, "modularity_lambda": top})
-    commit_rows(Ledger(empty), pa.Table.from_pylist(rows, REALIZATIONS))
+    commit_rows(Ledger(empty), as_table(rows, REALIZATIONS))
     found = queries.sql("from networks", empty.root)
     assert len(found) == trials
     assert (
@@ -163,7 +163,7 @@ def test_clustering_and_the_bethe_hessian_against_their_definitions():
 def test_the_sparse_solver_takes_weights_of_any_scale(scale):
     half = sparse.random_array((300, 300), density=0.02, rng=0)
     values = np.linalg.eigvalsh((half + half.T).toarray())[[-1, -2, 0]]
-    found = extremes(Graph(sparse.csr_array((half + half.T) * scale))).values
+    found = solve(Graph(sparse.csr_array((half + half.T) * scale))).extremes
     assert np.array(found) / scale == pytest.approx(values, abs=1e-4)
 
 

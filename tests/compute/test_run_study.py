@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -5,8 +7,9 @@ import pytest
 import compute
 import ingest
 import queries
-from compute.execution import machine, tasks
+from compute import machine, tasks
 from compute.planning.accuracy import choose_accuracy
+from compute.summaries.measures import ENERGY, Measure
 from ingest.models.ppm import PlantedPartition
 from store.errors import RunError
 
@@ -104,16 +107,14 @@ def test_workers_are_fitted_to_memory(tmp_path, capsys, monkeypatch):
 
 
 def test_a_failure_is_redone_in_float64_and_never_stored(monkeypatch):
-    point, solve = PlantedPartition(64, 5, 0), tasks.MEASURES["energy"]
-    task = tasks.Task(point, "energy", 1, range(2), choose_accuracy(point, 1))
-    broken = {"float32"}
+    point, solve, broken = PlantedPartition(64, 5, 0), Measure.solve, {"float32"}
+    task = tasks.Task(point, ENERGY, 1, range(2), choose_accuracy(point, 1))
 
-    def flaky(measurer, graph, precision):
-        return solve(measurer, graph, precision) | (
-            {"energy": np.nan} if precision in broken else {}
-        )
+    def flaky(*arguments):
+        found = solve(*arguments)
+        return replace(found, extremes=(np.nan,) * 3) if found.precision in broken else found
 
-    monkeypatch.setitem(tasks.MEASURES, "energy", flaky)
+    monkeypatch.setattr(Measure, "solve", flaky)
     assert tasks.run_task(task, "test")["precision"].to_pylist() == ["float64"] * 2
     broken.add("float64")
     with pytest.raises(RunError, match="seed 1, realization 0"):

@@ -69,7 +69,7 @@ def test_an_empty_store_says_how_to_fill_it(empty, show):
     page = show(reports.page(empty.root))
     assert drawn(page) == []
     assert page.locator(".empty code").count() == len(reports.CHARTS)
-    assert "python -m compute.run network FILE" in page.inner_text("body")
+    assert "detectability network FILE" in page.inner_text("body")
 
 
 @pytest.mark.parametrize(("measure", "rows"), [("precise", 1), ("energy", 5)])

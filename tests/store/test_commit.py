@@ -11,10 +11,12 @@ import pytest
 
 import queries
 from store import InputError, Store
-from store.commit import commit_rows, create
+from store.commit import commit_rows
+from store.files import arrow_schema
 from store.holdings import gaps, merged
 from store.ledger import Ledger
 from store.schema import REALIZATIONS
+from store.tables import create
 
 KEYS = "select k, delta, seed, realization from realizations order by all"
 
@@ -77,7 +79,7 @@ def test_any_folder_name_serves(tmp_path, made_up, name):
 def test_stock_tools_read_a_moved_store(computed, tmp_path, monkeypatch):
     monkeypatch.chdir(moved := shutil.copytree(computed, tmp_path / "moved"))
     table = pyarrow.dataset.dataset("realizations", partitioning="hive").to_table()
-    assert table.select(REALIZATIONS.names).schema == REALIZATIONS
+    assert table.select([*REALIZATIONS]).schema == arrow_schema(REALIZATIONS)
     assert len(table) == len(pl.read_parquet("realizations/*/*.parquet")) == 400
     with duckdb.connect() as stock:
         stock.execute((moved / "views.sql").read_text(encoding="utf-8"))

@@ -23,9 +23,11 @@ RUN = [
     "--workers=1",
 ]
 WRITER = """
-import sys, pyarrow as pa
+import sys
 from store import Store
-from store.commit import commit_rows, create
+from store.commit import commit_rows
+from store.files import as_table
+from store.tables import create
 from store.compact import compact
 from store.ledger import Ledger
 from store.schema import REALIZATIONS
@@ -35,7 +37,7 @@ key = {"curve": "c", "model": "m", "delta": 0, "measure": "e", "source": "s", "r
 ledger, added, seed, step = Ledger(store), 0, int(sys.argv[1]), int(sys.argv[2])
 for start in range(0, 120, step):
     rows = [key | {"seed": seed, "realization": each} for each in range(start, start + step)]
-    added += len(commit_rows(ledger, pa.Table.from_pylist(rows, REALIZATIONS)))
+    added += len(commit_rows(ledger, as_table(rows, REALIZATIONS)))
 compact(store)
 print(added)
 """

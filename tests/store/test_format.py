@@ -1,8 +1,11 @@
 """`version-1` is a store as the first release wrote it. It must open for good: never rewrite it."""
 
+import itertools
+import os
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
@@ -15,6 +18,7 @@ import queries
 from queries import catalog
 from store import Store
 from store.merge import merge
+from store.tables import create
 from store.verify import verify
 
 ROWS = {"realizations": 68, "statistics": 24, "networks": 1, "parameters": 1, "runs": 9}
@@ -60,3 +64,38 @@ def test_stock_tools_read_it(old, tmp_path):
         [*client, "-c", "select network, nulls from networks"], cwd=moved, capture_output=True
     )
     assert done.stdout.split() == [b"bowtie,19"]
+
+
+def test_a_migration_cut_off_at_any_step(old, tmp_path, monkeypatch):
+    before, sync = queries.sql("from realizations order by all", old), os.fsync
+    for steps in itertools.count():
+        store, left = Store.open(shutil.copytree(old, tmp_path / str(steps))), iter(range(steps))
+
+        def mortal(descriptor, left=left):
+            if next(left, None) is None:
+                raise KeyboardInterrupt
+            sync(descriptor)
+
+        with monkeypatch.context() as patch, suppress(KeyboardInterrupt):
+            patch.setattr(os, "fsync", mortal)
+            create(store)
+        done = store.version() == 2
+        for _ in range(2):
+            assert verify(store) == []
+            assert queries.sql("from realizations order by all", store.root).equals(before)
+            create(store)
+        assert store.version() == 2
+        if done:
+            break
+    assert steps > len(ROWS)
+
+
+def test_reading_and_merging_it_write_nothing(old, tmp_path):
+    def contents():
+        return {path: path.read_bytes() for path in old.rglob("*") if path.is_file()}
+
+    before = contents()
+    with queries.connect(old) as connection:
+        assert connection.sql("select format_version from store").fetchall() == [(1,)]
+    assert merge(Store.at(tmp_path / "new"), [Store.open(old)]) == ROWS["realizations"]
+    assert contents() == before

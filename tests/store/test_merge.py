@@ -2,9 +2,10 @@ import pytest
 
 import queries
 from store import InputError, Store
-from store.commit import commit_rows, create
+from store.commit import commit_rows
 from store.ledger import Ledger
 from store.merge import merge
+from store.tables import create
 
 ROWS = "from realizations order by curve, delta, seed, realization"
 

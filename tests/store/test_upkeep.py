@@ -7,8 +7,9 @@ import pytest
 import compute
 import queries
 from store import InputError, Store, compact, files, locks
-from store.commit import commit_rows, create
+from store.commit import commit_rows
 from store.ledger import Ledger
+from store.tables import create
 from store.verify import set_aside, verify
 
 NUMBERS = "select realization from realizations order by all"
@@ -92,7 +93,7 @@ def test_verify_names_each_fault_and_a_rerun_refills_the_gap(python, computed, t
     shutil.copy(copied, copied.with_name("z copy.parquet"))
     shutil.copy(copied, damaged.with_name("astray.parquet"))
     pq.write_table(pq.read_table(copied, columns=["k"]), store.root / "runs" / "mine.parquet")
-    store.empty_file("networks").unlink()
+    store.schema_file("networks").unlink()
 
     lines = python("-m", "store", "verify", status=1).stdout.splitlines()
     assert sorted((line.partition(":")[0], line.rpartition("/")[2]) for line in lines) == [
@@ -100,7 +101,7 @@ def test_verify_names_each_fault_and_a_rerun_refills_the_gap(python, computed, t
         ("duplicated", "z copy.parquet"),
         ("foreign", "astray.parquet"),
         ("foreign", "mine.parquet"),
-        ("missing", "empty.parquet"),
+        ("missing", "+schema.parquet"),
     ]
     python("-m", "store", "verify", "--set-aside")
     assert (verify(store), len([*store.aside.rglob("*.parquet")])) == ([], 4)

@@ -26,7 +26,7 @@ class Edges(NamedTuple):
     j: Tensor
 
 
-class Odds(NamedTuple):
+class Probabilities(NamedTuple):
     """A point's p_ij and dp_ij, with zeros on the diagonal, and each node's contrasts."""
 
     p: Tensor
@@ -54,12 +54,12 @@ def adjacency(backend: Backend, precision: str, n: int, edges: Edges) -> Tensor:
     return half + half.mT
 
 
-def odds(backend: Backend, runs: Runs) -> Odds:
+def probabilities(backend: Backend, runs: Runs) -> Probabilities:
     """Only the small tables are sent. The device spreads them over the nodes."""
     run_of = backend.put(np.repeat(np.arange(len(runs.p)), np.diff(runs.starts)))
     nodes = backend.put(np.arange(runs.starts[-1]))
     p, dp = (backend.put(each)[run_of][:, run_of] * (nodes[:, None] != nodes) for each in runs[1:3])
-    return Odds(p, dp, backend.put(runs.contrasts)[run_of])
+    return Probabilities(p, dp, backend.put(runs.contrasts)[run_of])
 
 
 def eigensystem(backend: Backend, a: Tensor) -> Eigensystem:
@@ -76,7 +76,9 @@ def modularity(
 ) -> tuple[Tensor, Tensor, Tensor]:
     """The top eigenvalue and eigenvector of Q = A - s sᵀ/Σs, and a bound on the vector's error.
 
-    In A's eigenbasis Q is Λ - z zᵀ, whose top two eigenvalues lie just above λ2 and λ3.
+    In A's eigenbasis Q is Λ - z zᵀ, whose top two eigenvalues lie just above λ2 and λ3. They
+    are roots μ of the secular equation Σ z_i²/(λ_i - μ) = 1, with eigenvectors (Λ - μ)⁻¹ z (Golub,
+    Some modified matrix eigenvalue problems, SIAM Review 15, 1973).
     """
     xp, (values, vectors, squares) = backend.xp, system
 
@@ -122,14 +124,19 @@ def _secular_roots(backend: Backend, offsets: Tensor, z: Tensor, widths: Tensor)
 
 
 def pair_sums(
-    backend: Backend, precision: str, edges: Edges, system: Eigensystem, odds: Odds, y: Tensor
+    backend: Backend,
+    precision: str,
+    edges: Edges,
+    system: Eigensystem,
+    probabilities: Probabilities,
+    y: Tensor,
 ) -> Tensor:
     """`toggle_sums` at one y, with a row for each graph.
 
     G = V (iy - Λ)⁻¹ Vᵀ takes two real products. As on the CPU, every pair is first treated as
     absent, and the edges are then moved over.
     """
-    xp, (values, vectors, squares), (p, dp, contrasts) = backend.xp, system, odds
+    xp, (values, vectors, squares), (p, dp, contrasts) = backend.xp, system, probabilities
 
     def rebuild(diagonal: Tensor) -> Tensor:
         scaled = vectors * backend.cast(diagonal, precision)[:, None, :]

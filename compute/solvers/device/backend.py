@@ -76,9 +76,8 @@ def load(name: str) -> Backend:
     require_installed(name)
     fine, unit = np.full((256, 256), 1 + 2**-20, np.float32), np.eye(256, dtype=np.float32)
     try:
-        backend: Backend = getattr(
-            import_module(f"compute.solvers.device.on_{name}"), LIBRARIES[name]
-        )()
+        module = import_module(f"{__package__}.on_{name}")
+        backend: Backend = getattr(module, LIBRARIES[name])()
         with backend.exact():
             product = backend.get(backend.put(fine) @ backend.put(unit))
     except Exception as error:  # a mismatched driver or library fails in many ways

@@ -1,28 +1,36 @@
-"""Send one batch of graphs to the device, and turn what comes back into rows."""
+"""Send one batch of graphs to the device, and check what comes back."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from compute.controls.resolvent import Resolvents, heights
-from compute.execution.tasks import Task
-from compute.solvers.dense import Eigenvalues, Mode, require_trace
+from compute.controls.resolvent import Rule, quadrature_nodes
 from compute.solvers.device import algebra
 from compute.solvers.device.backend import Backend
 from compute.solvers.kernels.band import Array
-from compute.summaries.summarize import MAX_DOUBT, Row, columns
+from compute.solvers.solution import Eigenpair, Solution, bin_edges, require_trace
 from ingest.graph import Graph
 from ingest.models import Model
 from ingest.models.blocks import BlockModel
 
 
 @dataclass(frozen=True)
-class Solution(Eigenvalues):
-    """One graph's results."""
+class Result:
+    """What the device gave for one graph, before the host has checked it."""
 
-    mode: Mode
+    precision: str
+    values: Array
+    modularity: Eigenpair
     sums: Array | None
+
+    def checked(self, graph: Graph, point: Model) -> Solution:
+        require_trace(float(np.sum(self.values**2)), graph.adjacency.nnz, graph.n, self.precision)
+        if not self.modularity.is_determined:
+            raise np.linalg.LinAlgError("the modularity eigenvector is ill-determined")
+        edges = bin_edges(point.mean_strength)
+        found = Solution.from_eigenvalues(self.precision, self.values, self.modularity, edges)
+        return replace(found, pair_sums=self.sums)
 
 
 def pack(point: Model, graphs: list[Graph], size: int) -> Array:
@@ -37,9 +45,10 @@ def pack(point: Model, graphs: list[Graph], size: int) -> Array:
     return packed
 
 
-def solve(backend: Backend, task: Task, packed: Array, precision: str) -> list[Solution]:
-    """The device's share of the work."""
-    point = task.point
+def solve(
+    backend: Backend, point: Model, packed: Array, precision: str, rule: Rule | None
+) -> list[Result]:
+    """The device's share of the work. With a `rule`, it includes the resolvents."""
     assert isinstance(point, BlockModel)
     with backend.exact():
         edges = algebra.Edges(*map(backend.put, packed))
@@ -48,30 +57,16 @@ def solve(backend: Backend, task: Task, packed: Array, precision: str) -> list[S
         modes = backend.compiled(algebra.modularity, 2)(backend, precision, a, system)
         del a
         sums: Array | list[None] = [None] * packed.shape[1]
-        if task.measure == "precise":
-            at_height = backend.compiled(algebra.pair_sums, 2)
-            ys = backend.put(heights(point, task.accuracy.rule))
-            odds = algebra.odds(backend, point.runs)
-            nodes = [at_height(backend, precision, edges, system, odds, y) for y in ys]
+        if rule:
+            at_node = backend.compiled(algebra.pair_sums, 2)
+            ys = backend.put(quadrature_nodes(point, rule))
+            probabilities = algebra.probabilities(backend, point.runs)
+            nodes = [at_node(backend, precision, edges, system, probabilities, y) for y in ys]
             sums = np.stack([backend.get(node) for node in nodes], axis=2)
         found = zip(
             np.sort(backend.get(system.values)), sums, *map(backend.get, modes), strict=True
         )
     return [
-        Solution(precision, values, Mode(float(top), vector, float(doubt)), pairs)
-        for values, pairs, top, vector, doubt in found
+        Result(precision, values, Eigenpair(float(top), vector, float(bound)), pairs)
+        for values, pairs, top, vector, bound in found
     ]
-
-
-def row_of(task: Task, graph: Graph, solution: Solution) -> Row:
-    """Raises LinAlgError unless the solution passes its checks."""
-    squares = float(np.sum(solution.values**2))
-    require_trace(squares, graph.adjacency.nnz, graph.n, solution.precision)
-    if not solution.mode.doubt <= MAX_DOUBT:
-        raise np.linalg.LinAlgError("the modularity eigenvector is ill-determined")
-    found = None
-    if solution.sums is not None:
-        assert isinstance(task.point, BlockModel)
-        found = Resolvents.from_sums(task.point, task.accuracy.rule, solution.sums)
-    row = columns(graph, solution, solution.mode, task.point.k, task.keep_spectrum)
-    return row | task.measurer.controls(graph, found)

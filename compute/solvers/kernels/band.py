@@ -5,7 +5,12 @@ Lang and Sun's successive band reduction, nearly all of it is products of 16 by 
 
 The matrix is a stack of panels of 16 columns, and only its lower tiles are used. `tiles[J + 1, I]`
 is tile (I, J). `tiles[0]` is a border whose first column becomes the first basis vector.
-Reflectors have |v|² = 2, so that H = 1 - v vᵀ.
+Reflectors have |v|² = 2, so that H = 1 - v vᵀ. Each step factors the panel under the diagonal as
+QR, writes its 16 reflectors as Q = 1 - V T Vᵀ, and takes what is left of A to Qᵀ A Q.
+
+    Bischof, Lang and Sun, A framework for symmetric band reduction, ACM TOMS 26 (2000).
+    Schreiber and Van Loan, A storage-efficient WY representation for products of Householder
+    transformations, SIAM J. Sci. Stat. Comput. 10 (1989).
 """
 
 import math

@@ -4,6 +4,17 @@ The band is block tridiagonal: `diagonal[p]` is block (p, p) and `right[p]` is b
 Each sweep finishes one index and moves every block boundary down by one. Index i always sits in
 lane i mod 16, so the blocks stay where they are, and only one row and column of each is replaced.
 Both arrays end with two blocks of zeros.
+
+With H = 1 - v vᵀ for block p's indices, one step of a sweep is
+
+    D ← H D H = D - v yᵀ - y vᵀ,    y = D v - ½ (vᵀ D v) v        on the diagonal block
+    B ← H B H'                                                    on the block to its right
+
+where H' is the reflector that clears the first row of H B, and is the next block's H. The rest of
+that bulge is left for later sweeps.
+
+    Lang, A parallel algorithm for reducing symmetric banded matrices to tridiagonal form,
+    SIAM J. Sci. Comput. 14 (1993).
 """
 
 import math

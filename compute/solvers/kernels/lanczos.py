@@ -1,7 +1,15 @@
 """Lanczos steps on four vectors at once, each for its own matrix A - u uᵀ.
 
 Only extreme eigenvalues are sought, and loss of orthogonality merely repeats those, so nothing is
-reorthogonalised.
+reorthogonalised. With B = A - u uᵀ, step m is
+
+    w = B q_m - β_m q_{m-1},    α_m = q_mᵀ w,    β_{m+1} q_{m+1} = w - α_m q_m.
+
+If y is an eigenvector of the tridiagonal matrix of the α and β, its Ritz pair has the residual
+β_{m+1} |y_m|, even in rounded arithmetic.
+
+    Paige, Accuracy and effectiveness of the Lanczos algorithm for the symmetric eigenproblem,
+    Linear Algebra Appl. 34 (1980).
 """
 
 import numpy as np

@@ -2,6 +2,12 @@
 
 With M = (A² + y²)⁻¹, the resolvent is G = (iy - A)⁻¹ = -(A + iy) M. M and G may be float32, but
 everything made from them is float64: rounding the toggles biases the controls. The graph is simple.
+
+Adding ε = ±1 to A_ij and A_ji is a change of rank two. By the matrix determinant lemma, and by
+Woodbury's identity for u = G s once an edge is taken out,
+
+    det after/det before = (1 - ε G_ij)² - G_ii G_jj,
+    u_i → [(1 + G_ij) u_i - G_ii u_j] / [(1 + G_ij)² - G_ii G_jj].
 """
 
 import math

@@ -2,6 +2,14 @@
 
 Each is a recurrence along the diagonal d and off-diagonal e, run for many shifts at once so that it
 fills the SIMD lanes. Together they cost a few per cent of LAPACK's `dsterf`.
+
+The pivots of T - σ = L D Lᵀ are p_i = d_i - σ - e_{i-1}²/p_{i-1}. For real σ, as many are negative
+as there are eigenvalues under σ (Sylvester's law of inertia). For imaginary σ their product is the
+determinant in Coulson's integral.
+
+    Golub and Van Loan, Matrix Computations, chapter 8.
+    Coulson, On the calculation of the energy in unsaturated hydrocarbon molecules, Proc. Cambridge
+    Philos. Soc. 36 (1940).
 """
 
 import math

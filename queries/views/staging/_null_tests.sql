@@ -1,9 +1,10 @@
 -- One row a real network, null model and quantity: the network's value against the nulls'.
+-- Reads: realizations, _kept_networks
 with graphs as (
     select
         curve, model, lambda_1 as scale, energy_bias,
-        regexp_extract(curve, ' (id|structure)="(\w+)"$', 2) as hash,
-        regexp_extract(curve, '^null kind="([^"]+)"', 1) as null_model,
+        if(is_network(model), curve_setting(curve, 'id'), curve_setting(curve, 'structure')) as hash,
+        curve_setting(curve, 'kind') as null_model,
         unnest([
             'energy', 'lambda_1', 'lambda_2', 'lambda_min', 'lambda_2_abs',
             'modularity_lambda', 'participation', 'clustering'
@@ -13,7 +14,7 @@ with graphs as (
             modularity_lambda, participation, clustering
         ]) as value
     from realizations
-    where model in ('network', 'null')
+    where not is_model(model)
 ),
 
 pairs as (
@@ -24,9 +25,9 @@ pairs as (
         if(own.quantity like '%lambda%', 2e-4 * least(own.scale, 1), 0) as tolerance,
         bias + tolerance + 1e-9 * abs(observed) as tie
     from _kept_networks as kept
-    join graphs as own on own.model = 'network' and own.hash = kept.id
+    join graphs as own on is_network(own.model) and own.hash = kept.id
     join graphs as nulls
-        on nulls.model = 'null' and nulls.hash = kept.structure and nulls.quantity = own.quantity
+        on is_null_model(nulls.model) and nulls.hash = kept.structure and nulls.quantity = own.quantity
     where observed is not null and nulls.value is not null
 )
 

@@ -1,13 +1,11 @@
 -- One row a graph and signal. Each is signed so that communities raise it.
-select curve, model, n, k, gamma, delta, kesten_stigum, signal, value
+-- Every detection method's overlap is one.
+-- Reads: realizations
+select $curve, delta, kesten_stigum, signal, value
 from (
     select
-        curve, model, n, k, gamma, delta, kesten_stigum,
-        -energy as energy, lambda_2_abs, modularity_lambda, modularity_overlap, bethe_hessian_overlap
+        $curve, delta, kesten_stigum,
+        -energy as energy, lambda_2_abs, modularity_lambda, columns('_overlap$')
     from realizations
 )
-unpivot (
-    value for signal in (
-        energy, lambda_2_abs, modularity_lambda, modularity_overlap, bethe_hessian_overlap
-    )
-)
+unpivot (value for signal in (energy, lambda_2_abs, modularity_lambda, columns('_overlap$')))

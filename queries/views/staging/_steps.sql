@@ -3,17 +3,18 @@
 -- `weight` is a cubic's. The rules of one order less and one more serve to judge the grid.
 -- The smooth theory has the slope's shape and a known integral, so only the `excess` over it is
 -- integrated on the grid. That assumes nothing, and makes the grid's error several times smaller.
+-- Reads: _estimates
 with neighbourhoods as (
     select
-        curve, model, n, k, gamma, delta,
+        $curve, delta,
         point,
         bool_or(delta = 0 and slope is not null) over same_kind as anchored,
         list(struct_pack(
-            delta, slope_variance, slope_wobble, slope_bias, covariance,
-            excess := slope - if(model = 'ppm', slope_smooth(k, delta), 0)
+            delta, slope_variance, slope_satterthwaite, slope_bias, covariance,
+            excess := slope - ifnull(for_ppm(model, slope_smooth(k, delta)), 0)
         )) over (same_kind order by delta rows between 4 preceding and 4 following) as neighbours
     from _estimates as point
-    window same_kind as (partition by curve, model, n, k, gamma, slope is null)
+    window same_kind as (partition by $curve, slope is null)
 ),
 
 stencils as (
@@ -35,7 +36,7 @@ terms as (
 )
 
 select
-    curve, model, n, k, gamma, delta, point, neighbour, resolved,
+    $curve, delta, point, neighbour, resolved,
     sign(delta) as side,
     node_weight(cubic, neighbour.delta, start, delta) as weight,
     node_weight(quadratic, neighbour.delta, start, delta) as lower_weight,

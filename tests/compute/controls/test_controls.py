@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 from benchmarks import bias, six_nodes
+from benchmarks.reference import resolvents
 from compute.controls.degree import DegreeControls
-from compute.controls.resolvent import Rule, resolvents
+from compute.controls.resolvent import Rule
 from compute.planning.accuracy import FINE_RULE, choose_accuracy
 from compute.studies.loading import load
 from ingest import Graph
@@ -18,26 +19,22 @@ from ingest.rows import point_on
 POINTS = [PlantedPartition(6, k, delta) for k, delta in ((2, 0), (2, 3), (1.5, -2), (1.5, 3))]
 
 
-def found_on(point, graph, rule):
-    return resolvents(point, graph.adjacency, graph.n, rule, "float64")
-
-
 @pytest.mark.parametrize("point", POINTS, ids=str)
 def test_every_control_has_mean_zero_on_six_nodes(point):
     degrees, rule, rows = DegreeControls(point), Rule(4, 1.4, 0.8), []
     for graph in six_nodes.graphs():
-        found = found_on(point, graph, rule)
+        found = resolvents(point, graph, rule)
         rows.append([*degrees.centred(graph).values(), *found.toggle, *found.signed, *found.cavity])
-    odds = six_nodes.probabilities(point)
-    assert odds.sum() == pytest.approx(1)
-    spread = np.sqrt(odds @ np.square(rows))
+    probabilities = six_nodes.probabilities(point)
+    assert probabilities.sum() == pytest.approx(1)
+    spread = np.sqrt(probabilities @ np.square(rows))
     assert (spread > 0).all()
-    assert np.abs(odds @ rows / spread).max() < 1e-9
+    assert np.abs(probabilities @ rows / spread).max() < 1e-9
 
 
 @pytest.mark.parametrize("point", POINTS[:3], ids=str)
 def test_the_slope_is_exact_on_six_nodes(point):
-    slopes = [found_on(point, graph, FINE_RULE).slope for graph in six_nodes.graphs()]
+    slopes = [resolvents(point, graph, FINE_RULE).slope for graph in six_nodes.graphs()]
     assert six_nodes.probabilities(point) @ slopes == pytest.approx(
         six_nodes.slope(point), abs=1e-6
     )
@@ -53,7 +50,7 @@ def test_the_enumeration_matches_the_reference(reference):
 def test_one_graph_against_toggling_each_pair():
     point, rule = PlantedPartition(18, 4, 3), Rule(40, 2, 1)
     graph, signs = point.realize("precise", 0, 0), np.repeat([1, -1], 9)
-    y = 2 * rule.heights_and_weights[0][20]
+    y = 2 * rule.nodes_and_weights[0][20]
     slope, toggle, signed, cavity = np.zeros(4)
     for i, j in itertools.combinations(range(18), 2):
         without, with_edge = graph.adjacency.toarray(), graph.adjacency.toarray()
@@ -68,7 +65,7 @@ def test_one_graph_against_toggling_each_pair():
         signed += centred * d * signs[i] * signs[j]
         cavity += centred * (u[i] * u[j]).real
 
-    found = found_on(point, graph, rule)
+    found = resolvents(point, graph, rule)
     assert found.slope == pytest.approx(slope, abs=1e-6)
     assert [found.toggle[20], found.signed[20], found.cavity[20]] == pytest.approx(
         [toggle, signed, cavity], abs=1e-9
@@ -113,7 +110,7 @@ def test_any_block_model_is_exact_by_enumeration(model, settings):
     pairs = np.array([*itertools.combinations(range(point.n), 2)], np.int32)
     present = (np.arange(2 ** len(pairs))[:, None] >> np.arange(len(pairs)) & 1).astype(bool)
 
-    def odds(point):
+    def probabilities(point):
         run = np.repeat(np.arange(len(point.runs.p)), np.diff(point.runs.starts))
         p = point.runs.p[run[pairs[:, 0]], run[pairs[:, 1]]]
         return np.where(present, p, 1 - p).prod(axis=1)
@@ -122,12 +119,14 @@ def test_any_block_model_is_exact_by_enumeration(model, settings):
     degrees, rule, rows = DegreeControls(point), FINE_RULE if point.n == 5 else Rule(1, 3, 1), []
     for edges in present:
         graph = Graph.from_edges(point.n, pairs[edges], point.labels)
-        found, middle = found_on(point, graph, rule), rule.nodes // 2
+        found, middle = resolvents(point, graph, rule), rule.order // 2
         energy = np.abs(np.linalg.eigvalsh(graph.adjacency.toarray())).sum()
         controls = [each[middle] for each in (found.toggle, found.signed, found.cavity)]
         rows.append([energy, found.slope, *controls, *degrees.centred(graph).values()])
-    _, slope, *means = odds(point) @ rows
+    _, slope, *means = probabilities(point) @ rows
     assert np.abs(means).max() < 1e-10
     if rule == FINE_RULE:
-        above, below = (odds(replace(point, delta=point.delta + step)) for step in (1e-5, -1e-5))
+        above, below = (
+            probabilities(replace(point, delta=point.delta + step)) for step in (1e-5, -1e-5)
+        )
         assert slope == pytest.approx(((above - below) @ rows)[0] / 2e-5, abs=2e-6)

@@ -7,11 +7,10 @@ import pytest
 from scipy import sparse
 
 import compute
-from compute.execution import machine
-from compute.solvers import energy, krylov
+from compute import machine
+from compute.solvers import choice, dense, energy, krylov
+from compute.solvers import sparse as sparse_solver
 from compute.solvers.hubs import hubs_reduced
-from compute.solvers.sparse import extremes
-from compute.summaries import summarize as summary
 from ingest import Graph
 from ingest.convert import as_graph
 from ingest.rows import point_on
@@ -60,8 +59,8 @@ def test_every_way_agrees_with_lapack(seed):
     assert [row[name] / scale for name in EXTREMES] == pytest.approx(ends, abs=1e-10 * ends[0])
     assert compute.graph_energy(graph).value / scale == pytest.approx(total, rel=1e-10)
 
-    found = extremes(graph)
-    assert np.array([*found.values, found.mode.value]) / scale == pytest.approx(
+    found = sparse_solver.solve(graph)
+    assert np.array([*found.extremes, found.modularity.value]) / scale == pytest.approx(
         ends, abs=1e-4 * max(ends[0], 1) if scale != 1 else 1e-4
     )
     estimate = compute.graph_energy(graph, 0.02, "stochastic", seed)
@@ -130,13 +129,13 @@ def test_a_long_path_gives_its_values_and_no_false_vector(monkeypatch):
 
 def test_a_narrow_graph_needs_no_dense_matrix(monkeypatch):
     ladder = as_graph(nx.ladder_graph(200), np.arange(400) % 200 < 100)
-    dense = compute.summarize(ladder)
-    monkeypatch.setattr(summary, "QUICK_NODES", 0)
-    monkeypatch.setattr(summary, "Spectrum", None)
+    usual = compute.summarize(ladder)
+    monkeypatch.setattr(choice, "QUICK_NODES", 0)
+    monkeypatch.setattr(dense, "Spectrum", None)
     found = compute.summarize(ladder)
-    assert found["histogram"] == dense["histogram"]
+    assert found["histogram"] == usual["histogram"]
     for name in ("energy", *EXTREMES, "modularity_overlap"):
-        assert found[name] == pytest.approx(dense[name], abs=1e-6)
+        assert found[name] == pytest.approx(usual[name], abs=1e-6)
 
 
 def test_a_rows_energy_owes_nothing_to_the_machine(monkeypatch):

@@ -19,6 +19,7 @@ from compute.execution.tasks import Task, run_task
 from compute.planning.accuracy import choose_accuracy
 from compute.solvers.device import batch
 from compute.solvers.device.backend import LIBRARIES, load
+from compute.summaries.measures import MEASURES
 from ingest.models.ppm import PlantedPartition
 from ingest.rows import point_on
 from store import InputError
@@ -41,7 +42,7 @@ def pipeline(request):
 
 def task_of(n=100, k=5, delta=4, measure="precise", graphs=8, sought_error=1):
     point = PlantedPartition(n, k, delta)
-    return Task(point, measure, 1, range(graphs), choose_accuracy(point, sought_error))
+    return Task(point, MEASURES[measure], 1, range(graphs), choose_accuracy(point, sought_error))
 
 
 def assert_agrees(task, rows):
@@ -78,18 +79,22 @@ def test_degenerate_graphs_are_right_too(pipeline, k, delta):
 def test_on_six_nodes_the_controls_and_the_slope_are_exact(pipeline):
     task, graphs = task_of(n=6, k=2, delta=1), six_nodes.graphs()
     solutions = batch.solve(
-        pipeline.backend, task, batch.pack(task.point, graphs, len(graphs)), "float64"
+        pipeline.backend,
+        task.point,
+        batch.pack(task.point, graphs, len(graphs)),
+        "float64",
+        task.accuracy.rule,
     )
     found = [Resolvents.from_sums(task.point, task.accuracy.rule, each.sums) for each in solutions]
-    odds = six_nodes.probabilities(task.point)
-    assert odds @ [each.slope for each in found] == pytest.approx(
+    probabilities = six_nodes.probabilities(task.point)
+    assert probabilities @ [each.slope for each in found] == pytest.approx(
         six_nodes.slope(task.point), abs=1e-6
     )
     middle = slice(8, 24)
     controls = [
         [*each.toggle[middle], *each.signed[middle], *each.cavity[middle]] for each in found
     ]
-    assert np.abs(odds @ controls).max() < 1e-8
+    assert np.abs(probabilities @ controls).max() < 1e-8
 
 
 @pytest.mark.parametrize(("k", "delta"), [(5, 4), (40, 30)])
@@ -118,11 +123,11 @@ def test_a_curve_shares_one_shape():
 def test_a_batch_is_halved_until_it_fits(pipeline, monkeypatch):
     solve, tried = batch.solve, []
 
-    def cramped(backend, task, packed, precision):
+    def cramped(backend, point, packed, precision, rule):
         tried.append(packed.shape[1])
         if packed.shape[1] > 8:
             raise RuntimeError("CUDA error: out of memory")
-        return solve(backend, task, packed, precision)
+        return solve(backend, point, packed, precision, rule)
 
     monkeypatch.setattr(batch, "solve", cramped)
     task = task_of(graphs=32)
@@ -152,8 +157,8 @@ def test_batches_follow_the_free_memory(pipeline):
 def test_a_bad_solution_is_redone_in_float64(pipeline, monkeypatch, fault, broken, redone_by):
     solve = batch.solve
 
-    def faulty(backend, task, packed, precision):
-        first, *rest = solve(backend, task, packed, precision)
+    def faulty(backend, point, packed, precision, rule):
+        first, *rest = solve(backend, point, packed, precision, rule)
         return [replace(first, values=first.values * (fault if precision in broken else 1)), *rest]
 
     monkeypatch.setattr(batch, "solve", faulty)
@@ -270,6 +275,6 @@ runpy.run_path(sys.argv[0], run_name="__main__")
 @pytest.mark.parametrize("curve", ["sbm n=90 k=8 q=3", "dcsbm n=90 k=5 gamma=2.2"])
 def test_block_models_match_the_cpu_path(pipeline, curve):
     point = point_on(curve, 6)
-    task = Task(point, "precise", 1, range(8), choose_accuracy(point, 1))
+    task = Task(point, MEASURES["precise"], 1, range(8), choose_accuracy(point, 1))
     assert_agrees(task, rows := pipeline.run([task], "run"))
     assert set(rows["backend"].to_pylist()) == {pipeline.backend.name}

@@ -10,7 +10,7 @@ from compute.execution.tasks import Task, run_task
 from compute.planning.accuracy import EXACT
 from compute.solvers import energy
 from compute.summaries import measures
-from compute.summaries import summarize as summary
+from ingest.models import Model
 from ingest.models.ppm import PlantedPartition
 from store import InputError
 
@@ -86,11 +86,10 @@ def test_real_networks(expected):
 
 
 def test_a_large_model_graph_is_estimated_and_marked(monkeypatch):
-    for module in (measures, summary):
-        monkeypatch.setattr(module, "EXACT_NODES", 1000)
+    monkeypatch.setattr(Model, "exact_nodes", 1000)
     monkeypatch.setattr(energy, "ROW_RTOL", 0.01)
     point = PlantedPartition(2400, 6, 8)
-    (row,) = run_task(Task(point, "energy", 0, range(1), EXACT), "run").to_pylist()
+    (row,) = run_task(Task(point, measures.ENERGY, 0, range(1), EXACT), "run").to_pylist()
     graph = point.realize("energy", 0, 0)
     assert (row["energy_method"], row["control_set"]) == ("stochastic", "degree-v1")
     assert abs(row["energy"] - compute.graph_energy(graph).value) < row["energy_error"]

@@ -7,10 +7,11 @@ import pytest
 import compute
 import ingest
 import queries
+from compute.detection.bethe_hessian import dividing_vector
 from compute.planning.accuracy import choose_accuracy
 from compute.solvers import krylov
-from compute.solvers.sparse import bethe_hessian_vector, extremes
-from compute.summaries.measures import Measurer
+from compute.solvers.sparse import solve
+from compute.summaries.measures import DETECTION
 from ingest.convert import as_graph
 from ingest.models import MODELS
 
@@ -37,18 +38,18 @@ AWKWARD = {
 
 
 def assert_matches_lapack(graph):
-    found, matrix, s = extremes(graph), graph.adjacency.toarray(), graph.strengths
-    assert found.values == pytest.approx(np.linalg.eigvalsh(matrix)[[-1, -2, 0]], abs=1e-4)
+    found, matrix, s = solve(graph), graph.adjacency.toarray(), graph.strengths
+    assert found.extremes == pytest.approx(np.linalg.eigvalsh(matrix)[[-1, -2, 0]], abs=1e-4)
     if not s.any():
-        assert found.mode is None
+        assert found.modularity is None
         return
     values, vectors = np.linalg.eigh(matrix - np.outer(s, s) / s.sum())
-    assert found.mode.value == pytest.approx(values[-1], abs=1e-4)
+    assert found.modularity.value == pytest.approx(values[-1], abs=1e-4)
     if values[-1] - values[-2] > 1e-5:
-        assert found.mode.doubt < 1e-3
-        assert abs(found.mode.vector @ vectors[:, -1]) == pytest.approx(1, abs=2e-5)
+        assert found.modularity.error_bound < 1e-3
+        assert abs(found.modularity.vector @ vectors[:, -1]) == pytest.approx(1, abs=2e-5)
     elif values[-1] - values[-2] < 1e-12:
-        assert found.mode.doubt > 1e-3
+        assert found.modularity.error_bound > 1e-3
 
 
 @pytest.mark.parametrize("name", AWKWARD)
@@ -78,16 +79,16 @@ def test_every_model_from_end_to_end(point):
 @pytest.mark.parametrize("kept_steps", [0, 30])
 def test_the_vector_is_the_same_with_little_history(monkeypatch, kept_steps):
     graph = PPM(400, 8, 3).realize("extremes", 0, 0)
-    whole = extremes(graph).mode.vector
+    whole = solve(graph).modularity.vector
     monkeypatch.setattr(krylov, "HISTORY_BYTES", kept_steps * 400 * 8)
     monkeypatch.setattr(krylov, "FEWEST_KEPT_STEPS", 1)
-    assert extremes(graph).mode.vector == pytest.approx(whole, abs=1e-5)
+    assert solve(graph).modularity.vector == pytest.approx(whole, abs=1e-5)
 
 
 def test_running_out_of_steps_is_an_error(monkeypatch):
     monkeypatch.setattr(krylov, "MAX_STEPS", 20)
     with pytest.raises(np.linalg.LinAlgError, match="did not converge"):
-        extremes(as_graph(AWKWARD["path"]))
+        solve(as_graph(AWKWARD["path"]))
 
 
 @pytest.mark.parametrize(
@@ -98,19 +99,19 @@ def test_the_bethe_hessian(point):
     s = graph.strengths
     r = np.sqrt(s @ s / s.sum() - 1)
     first, second = np.linalg.eigh(np.diag(r * r - 1 + s) - r * graph.adjacency.toarray())[1].T[:2]
-    expected, found = second - first * second.sum() / first.sum(), bethe_hessian_vector(graph)
+    expected, found = second - first * second.sum() / first.sum(), dividing_vector(graph)
     assert min(np.linalg.norm(found - sign * expected) for sign in (1, -1)) < 5e-3
 
 
 @pytest.mark.parametrize("point", [REGULAR(200, 4, 8), PPM(200, 20, 40)], ids=str)
 def test_separate_groups_are_found_perfectly(point):
-    row = Measurer(point, choose_accuracy(point, 1)).detection(point.realize("detection", 0, 0), "")
+    row = DETECTION.of(point.realize("detection", 0, 0), point, choose_accuracy(point, 1))
     assert row["modularity_overlap"] == row["bethe_hessian_overlap"] == 1
 
 
 def test_overlaps_of_large_sparse_graphs_match_independent_values():
     point = PPM(100_000, 5, 5.5)
-    row = Measurer(point, choose_accuracy(point, 1)).detection(point.realize("detection", 0, 0), "")
+    row = DETECTION.of(point.realize("detection", 0, 0), point, choose_accuracy(point, 1))
     assert row["bethe_hessian_overlap"] == pytest.approx(0.54, abs=0.03)
     assert row["modularity_overlap"] < 0.2
 
@@ -144,7 +145,7 @@ def test_a_kept_graphs_nodes(computed):
     nodes = queries.sql("from nodes where k = 20 and delta = 8 order by node", computed)
     assert nodes["ds"].to_list() == graph.ds.tolist()
     assert (nodes["name"][7], nodes["label"][-1]) == ("7", "1")
-    assert abs(nodes["entry"].to_numpy() @ extremes(graph).mode.vector) == pytest.approx(1)
+    assert abs(nodes["entry"].to_numpy() @ solve(graph).modularity.vector) == pytest.approx(1)
     assert abs(2 * (nodes["found"] == graph.labels).mean() - 1) == pytest.approx(
         row["modularity_overlap"][0]
     )

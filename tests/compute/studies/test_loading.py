@@ -40,7 +40,7 @@ def test_the_bundled_studies_load(path):
 
 def test_the_default_measure_suits_the_model_and_size():
     found = [load(model, {"n": [100, 10**5], "k": 4, "delta": 0}) for model in ("ppm", "regular")]
-    measures = [[sweep.measure for sweep in sweeps] for sweeps in found]
+    measures = [[sweep.measure.name for sweep in sweeps] for sweeps in found]
     assert measures == [["precise", "extremes"], ["energy", "extremes"]]
 
 

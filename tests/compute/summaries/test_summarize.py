@@ -7,8 +7,10 @@ import pytest
 from scipy import sparse
 
 import compute
-from compute.solvers.dense import BINS
-from compute.summaries.summarize import spectral_columns
+from compute.solvers import choice
+from compute.solvers.solution import BINS
+from compute.summaries.base import Subject
+from compute.summaries.measures import ENERGY
 from ingest import Graph
 from ingest.models.ppm import PlantedPartition
 from store import InputError
@@ -27,6 +29,11 @@ AWKWARD = {
     "tree": nx.balanced_tree(3, 4),
     "karate": nx.karate_club_graph(),
 }
+
+
+def spectral_columns(graph, precision):
+    solution = choice.whole_spectrum(graph, precision, graph.strengths.mean())
+    return ENERGY.row(Subject(graph, solution))
 
 
 def assert_matches_lapack(row, matrix, energy_rtol=1e-6, atol=None):
@@ -58,7 +65,7 @@ def test_every_size_around_the_tile_width(precision):
     for n in [*range(4, 70, 2), 126, 128, 130, 500]:
         k = rng.uniform(0.5, min((n - 2) / 2, 30))
         graph = PlantedPartition(n, k, rng.choice([-2, -1, 0, 1, 2]) * k).sample(rng)
-        assert_matches_lapack(spectral_columns(graph, precision, k), graph.adjacency.toarray())
+        assert_matches_lapack(spectral_columns(graph, precision), graph.adjacency.toarray())
 
 
 @pytest.mark.parametrize("scale", [1e-30, 1, 1e30])
@@ -77,7 +84,7 @@ def test_the_eigenvector_statistics(precision, delta):
     v *= np.sign(v[:100].sum())
     inside = np.corrcoef(v[:100], ds[:100])[0, 1], np.corrcoef(-v[100:], ds[100:])[0, 1]
 
-    row = spectral_columns(graph, precision, 20)
+    row = spectral_columns(graph, precision)
     assert row["ds_correlation"] == pytest.approx(np.mean(inside), abs=1e-4)
     assert row["projections"] == pytest.approx([v[:100].sum() / 10, v[100:].sum() / 10], abs=1e-4)
     assert row["modularity_overlap"] == pytest.approx(abs(np.sign(v) @ signs) / 200)

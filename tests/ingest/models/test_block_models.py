@@ -66,7 +66,7 @@ def test_a_key_means_the_same_graph_for_good(curve, expected):
 def test_a_matrix_is_the_point_at_one():
     chosen = point("sbm", {"sizes": [100, 300], "matrix": [[8, 2], [2, 6]]})
     assert (chosen.curve, chosen.delta) == ("sbm n=400 k=4.625 sizes=100,300 matrix=8,2;2,6", 1)
-    assert chosen.odds[0] == pytest.approx(
+    assert chosen.probabilities[0] == pytest.approx(
         np.array([[8 / 396, 2 / 400], [2 / 400, 6 * 0.75 / 299]])
     )
 

@@ -13,10 +13,10 @@ from ingest.rows import point_on
 from store import InputError
 
 
-def assert_follows(counts, odds):
-    assert set(counts) <= set(odds)
-    expected = np.array([*odds.values()]) / sum(odds.values()) * counts.total()
-    assert stats.chisquare([counts[key] for key in odds], expected).pvalue > 1e-4
+def assert_follows(counts, probabilities):
+    assert set(counts) <= set(probabilities)
+    expected = np.array([*probabilities.values()]) / sum(probabilities.values()) * counts.total()
+    assert stats.chisquare([counts[key] for key in probabilities], expected).pvalue > 1e-4
 
 
 def block_strengths(graph):
@@ -72,19 +72,23 @@ def test_a_large_regular_block_has_the_known_number_of_triangles():
 @pytest.mark.parametrize(("gamma", "cutoff"), [(1.2, 1), (2.2, 1), (2.2, 0)])
 def test_s_follows_the_conditioned_law(gamma, cutoff):
     half, rng = 9 if cutoff else 3, np.random.default_rng(0)
-    odds = Counter()
+    probabilities = Counter()
     for s in itertools.combinations_with_replacement(range(1, half + 1), half):
         if not cutoff or max(s) ** 2 < sum(s):
             alike = math.prod(map(math.factorial, Counter(s).values()))
-            odds[max(s), sum(s)] += math.prod(s) ** -gamma / alike
+            probabilities[max(s), sum(s)] += math.prod(s) ** -gamma / alike
     point = PowerLaw(2 * half, 2, 0, gamma, cutoff)
     drawn = [point.draw_s(rng) for _ in range(6000)]
 
     def cell(largest, total):  # rare outcomes share one
-        return (largest, total) if odds[largest, total] > odds.total() / 500 else "rare"
+        return (
+            (largest, total)
+            if probabilities[largest, total] > probabilities.total() / 500
+            else "rare"
+        )
 
     pooled = Counter()
-    for key, weight in [*odds.items()]:
+    for key, weight in [*probabilities.items()]:
         pooled[cell(*key)] += weight
     assert all(not cutoff or s.max() ** 2 < s.sum() for s in drawn)
     assert_follows(Counter(cell(s.max(), s.sum()) for s in drawn), pooled)

@@ -8,6 +8,7 @@ from scipy import stats
 import compute
 import queries
 from queries import catalog
+from queries.connection import connection_for
 
 
 @pytest.fixture
@@ -176,8 +177,8 @@ def test_the_density_and_its_theory_hold_the_bulk(computed):
 
 @pytest.mark.parametrize("name", sorted(set(catalog.descriptions()) - {"runs", "networks"}))
 def test_a_filter_on_the_curve_reaches_every_scan(computed, name):
-    with queries.connect(computed) as connection:
-        explain = f"explain (format json) from {name} where curve = 'ppm n=120 k=5'"
+    explain = f"explain (format json) from {name} where curve = 'ppm n=120 k=5'"
+    with connection_for(explain, computed) as connection:
         plan = connection.execute(explain).fetchone()[1]
     scans = plan.split('"Function": "READ_PARQUET"')[1:]
     assert scans

@@ -1,6 +1,6 @@
 import pytest
 
-from compute.execution import machine
+from compute import machine
 
 GB = 10**9
 

@@ -102,10 +102,11 @@ def require_room(n: int, k: float, free: float, dense: bool = True) -> None:
         return worker_bytes(size, k, dense) > free or size * max(k, 1) > MOST_ENTRIES
 
     if too_large(n):
+        sparser = ", or --measure extremes" if dense else ""
         largest = 2 * (bisect.bisect(range(0, min(n, 2**31), 2), False, key=too_large) - 1)
         raise InputError(
             f"n = {n} needs {worker_bytes(n, k, dense) / 1e9:,.1f} GB, and {free / 1e9:.1f} GB of "
-            f"memory is free. Use n from 4 to {largest}{', or --measure extremes' * dense}."
+            f"memory is free. Use n from 4 to {largest}{sparser}."
             if worker_bytes(n, k, dense) > free
             else f"n = {n} gives more than a billion edges. Use n from 4 to {largest}."
         )

@@ -1,0 +1,30 @@
+"""Each node's entry in the modularity eigenvector and the group found for it, for a few graphs."""
+
+from compute.detection import modularity
+from compute.detection.embedding import oriented
+from compute.summaries.base import Row, Subject, summary
+from store.schema import COUNTS, REALS, TEXTS
+
+
+@summary(
+    only=lambda point: point.n <= point.kept_nodes,
+    node_names=TEXTS,
+    node_labels=TEXTS,
+    node_entries=REALS,
+    node_ds=REALS,
+    node_found=COUNTS,
+)
+def nodes(subject: Subject) -> Row:
+    """Of a stream's first graph. The groups are those that were scored, or else two."""
+    if subject.realization:
+        return {}
+    graph, vector = subject.graph, subject.solution.vector
+    if (found := subject.partitions.get(modularity.find)) is None:
+        found = subject.partition(modularity.bisect)
+    if found is None:
+        return {}
+    entries = None if vector is None else oriented(graph, vector)
+    row = {"node_entries": entries, "node_found": found, "node_names": graph.names}
+    if graph.labels is None:
+        return row
+    return row | {"node_labels": graph.labels.astype(str).tolist(), "node_ds": graph.ds}

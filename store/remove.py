@@ -1,0 +1,106 @@
+"""Take rows out of a store, and put them back. What is taken out is kept as a store of its own."""
+
+import shutil
+from collections import defaultdict
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+import duckdb
+import pyarrow as pa
+
+from store import files
+from store.commit import commit_rows
+from store.compact import PATIENCE
+from store.errors import InputError, unknown
+from store.holdings import Footer, Holdings, difference, union
+from store.keys import new_rows
+from store.layout import Store, flush
+from store.ledger import Ledger
+from store.locks import alone, reading, replace
+from store.merge import merge
+from store.schema import REALIZATIONS
+from store.tables import adopt, create
+
+COLUMNS = ["curve", "delta", "measure", "source", "seed", "realization", "model", "n", "k", "run"]
+PREFIX = "removed-"
+
+
+class Selection(NamedTuple):
+    rows: dict[str, Holdings]  # by curve
+    held: dict[str, Holdings]  # all that those curves have
+
+
+def select(store: Store, condition: str) -> Selection:
+    """The rows of `realizations` that meet a condition in SQL on their COLUMNS."""
+    ledger, chosen = Ledger(store), defaultdict(list)
+    with reading(store), duckdb.connect(config={"enable_external_access": False}) as connection:
+
+        def matching(rows: pa.Table) -> pa.Table:
+            try:
+                return connection.from_arrow(rows).filter(condition).to_arrow_table()
+            except duckdb.Error as error:
+                raise InputError(
+                    f"--where {condition!r} cannot be used: {str(error).splitlines()[0]} "
+                    f'Give a condition on {", ".join(COLUMNS)}, such as "k = 5 and delta > 4".'
+                ) from None
+
+        matching(files.arrow_schema(REALIZATIONS).empty_table().select(COLUMNS))
+        for folder in store.folders("realizations"):
+            for path, footer in ledger.footers(folder).items():
+                if len(rows := matching(files.read(path, "realizations", COLUMNS))):
+                    chosen[footer.key[0]].append(new_rows(rows, {})[1])
+        return Selection(
+            {curve: union(parts) for curve, parts in sorted(chosen.items())},
+            {curve: ledger.holdings(curve) for curve in chosen},
+        )
+
+
+def remove(store: Store, chosen: dict[str, Holdings]) -> Path:
+    """Move these graphs' rows out of every table, and give the folder that now has them.
+
+    Each row is safely there before it leaves, and its graph's own row leaves last. So after a kill,
+    either `restore` or the same command finishes the job.
+    """
+    create(store)
+    with alone(store, PATIENCE):
+        aside = Store(store.aside / f"{PREFIX}{datetime.now(UTC):%Y%m%d-%H%M%S-%f}")
+        create(aside)
+        tables = filter(store.is_partitioned, store.tables())
+        for table in sorted(tables, key=lambda table: table == "realizations"):
+            adopt(aside, store, table)
+            for path in (path for folder in store.folders(table) for path in store.files(folder)):
+                key, holdings = files.read_footer(path, table)
+                if (kept := difference(holdings, chosen.get(key[0], {}))) != holdings:
+                    rows = files.read(path, table)
+                    commit_rows(Ledger(aside, table), new_rows(rows, kept)[0])
+                    _cut(store, path, new_rows(rows, chosen[key[0]])[0], Footer(key, kept))
+    return aside.root
+
+
+def _cut(store: Store, path: Path, rows: pa.Table, footer: Footer) -> None:
+    if not len(rows):
+        path.unlink()
+        flush(path.parent)
+        return
+    with store.staging() as staged:
+        files.write(rows, staged, footer)
+        replace(store, [path], staged)
+
+
+def removals(store: Store) -> list[str]:
+    """The oldest first."""
+    return sorted(path.parent.name for path in store.aside.glob(f"{PREFIX}*/{store.marker.name}"))
+
+
+def restore(store: Store, name: str | None = None) -> int:
+    """Put back the rows of a removal, by default the latest, and give the number of graphs."""
+    if not (names := removals(store)):
+        raise InputError(f"No rows have been removed from {store.root}, so none can be restored.")
+    if name is not None and Path(name).name not in names:
+        raise unknown("removal", name, names)
+    aside = Store.open(store.aside / Path(name or names[-1]).name)
+    added = merge(store, [aside])
+    aside.marker.unlink()  # first, so that a kill leaves no damaged removal to be offered
+    shutil.rmtree(aside.root)
+    return added
