@@ -6,13 +6,13 @@ STORE ?= results
 STUDIES = energy-fig1 energy-fig2 energy-fig3 energy-size energy-hubs heterogeneous-fig1 \
 	heterogeneous-fig2 heterogeneous-fig3 heterogeneous-s1 heterogeneous-s2
 TABLES = delta_energy energy_slope second_eigenvalue modularity thresholds
-DRAW = $(RUN) reports --store $(STORE) --chart
+DRAW = $(RUN) detectability report --store $(STORE) --chart
 
 .PHONY: demo test lint papers findings
 
 demo: $(VENV)/.installed
-	$(RUN) compute.run
-	$(RUN) reports --out report.html
+	$(RUN) detectability run
+	$(RUN) detectability report --out report.html
 	@echo "To run the commands yourself: source $(VENV)/bin/activate"
 
 test: $(VENV)/.installed-dev
@@ -24,11 +24,11 @@ lint: $(VENV)/.installed-dev
 	$(RUN) mypy
 
 papers: $(VENV)/.installed
-	for study in $(STUDIES); do $(RUN) compute.run study $$study --store $(STORE) || exit; done
+	for study in $(STUDIES); do $(RUN) detectability run study $$study --store $(STORE) || exit; done
 
 findings: $(VENV)/.installed
 	for view in $(TABLES); do \
-		$(RUN) queries "from $$view" --store $(STORE) --out docs/findings/$$view.csv || exit; done
+		$(RUN) detectability sql "from $$view" --store $(STORE) --out docs/findings/$$view.csv || exit; done
 	$(DRAW) delta_energy --panels ppm --zoom --out docs/findings/delta-energy.png
 	$(DRAW) energy_slope --panels "k = 5" --out docs/findings/slope.png
 	$(DRAW) modularity --panels "k = 64" --zoom --out docs/findings/modularity.png

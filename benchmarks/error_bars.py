@@ -35,10 +35,7 @@ USED = ("edges", "energy", "energy_bias", "energy_slope", "slope_bias", "control
 SLOPE = {"energy_slope": REAL, "slope_bias": REAL}
 
 # n, k and the step in delta
-CURVES = [
-    *((100, k, k / 2) for k in (0.05, 0.1, 0.25, 0.5, 1, 2, 5)),
-    *((100, 20, 4), (20, 0.1, 0.05), (20, 0.7, 0.4), (20, 18, -1)),
-]
+CURVES = [(100, 0.05, 0.025), (100, 0.1, 0.05), (100, 0.5, 0.25), (100, 5, 2), (20, 18, -1)]
 
 
 @dataclass(frozen=True)
@@ -189,10 +186,10 @@ def report(population: Population, repeats: int) -> None:
         show(f"--target-se {target:.2g}", with_target(population, target, repeats))
 
 
-def main(repeats: int = 1000, pool: int = 10_000, store: str = "results/error-bars") -> None:
+def main(repeats: int = 1000, pool: int = 4000, store: str = "results/error-bars") -> None:
     """The pools are kept in --store, so a second run only redoes the statistics."""
     for measure in ("energy", "precise"):
-        for k, step in ((0.25, 0.125), (2, 1), (4, -1)):
+        for k, step in ((2, 1), (4, -1)):
             report(enumerated(measure, k, step), repeats)
     for measure in ("energy", "precise"):
         for n, k, step in CURVES:

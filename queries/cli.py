@@ -1,5 +1,6 @@
 """What `detectability sql` takes and prints."""
 
+import select
 import signal
 import subprocess
 import sys
@@ -47,6 +48,8 @@ def query(
         write_views(store)
     given = text is not None or file is not None
     folder = out is not None and (out.endswith("/") or Path(out).expanduser().is_dir())
+    if out and not (given or folder or Path(out).suffix):  # a new folder, unless SQL is piped in
+        folder = not select.select([sys.stdin], [], [], 1)[0]
     query = _sql(text, file) if given or not (folder or sys.stdin.isatty()) else ""
     if query.strip():
         export(query, out, store, format)

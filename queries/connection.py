@@ -25,8 +25,10 @@ HEADER = """\
 -- In the store's folder:  duckdb -init views.sql
 -- From elsewhere:         set variable store = 'path/to/store';  and then  .read views.sql
 
-select error('These views need DuckDB 2.0 or later, and this is ' || version())
-where split_part(version()[2:], '.', 1)::int < 2;
+set variable checked = (
+    select error('These views need DuckDB 2.0 or later, and this is ' || version())
+    where split_part(version()[2:], '.', 1)::int < 2
+);
 
 """
 _READS_CATALOG = re.compile(r"\b(show|pragma|describe|information_schema|duckdb_\w+)\b", re.I)
@@ -70,7 +72,8 @@ def _connect(
             if store.is_partitioned(table):
                 sources.check_footers(connection, names)
             connection.execute(sources.source(connection, store, table, names))
-    return connection.execute(script)
+    connection.execute(script)
+    return connection
 
 
 @contextmanager

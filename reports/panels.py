@@ -26,11 +26,10 @@ STYLE = {
     "view": {"stroke": None},
 }
 
-AXIS = "if(is_own_model(curve), curve_axis(curve), null) as axis"
-PANEL = f"""replace(curve_family(curve), ' ', ', ')
+PANEL = """replace(curve_family(curve), ' ', ', ')
         .replace('gamma=', 'γ=').replace('=', ' = ') as panel,
     dense_rank() over (order by for_ppm(model, 0) nulls last, model, k, gamma, panel) as place,
-    {AXIS}"""
+    own_axis(curve) as axis"""
 
 _SIZES = alt.Legend(symbolOpacity=1, labelExpr="isValid(datum.value) ? datum.label : 'any'")
 _NODES = alt.ExprRef("sizes")  # with one domain, the two legends become one

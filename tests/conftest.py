@@ -20,6 +20,7 @@ from store.tables import create
 
 # The tests run side by side, and threads that wait by spinning would slow them many times over.
 os.environ.update(ONE_THREAD)
+os.environ["JAX_DISABLE_MOST_OPTIMIZATIONS"] = "1"  # its tests are small, and mostly compile
 
 ROOT = Path(__file__).parent.parent
 

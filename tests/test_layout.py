@@ -66,7 +66,7 @@ def test_only_the_models_name_the_models(root):
     for path in (path for package in ARROWS for path in (root / package).rglob("*.*")):
         if path.suffix in (".py", ".sql") and "models" not in (path.parent.name, path.stem):
             assert not re.findall(
-                rf"(?:=|in \(?) ?['\"]({names})['\"](?!\. Valid)", path.read_text("utf-8")
+                rf"(?:==|!=| =| in \(?) ?['\"]({names})['\"](?!\. Valid)", path.read_text("utf-8")
             ), path
 
 
@@ -107,8 +107,8 @@ def test_a_new_column_model_method_and_view_are_a_file_and_a_line_each(root, tmp
         ),
         (
             "compute/detection/__init__.py",
-            "Method] = {",
-            "Method] = {'degree': __import__('compute.detection.degree').detection.degree.find,",
+            "METHODS: dict[str, Method] = {",
+            "from compute.detection import degree\nMETHODS = {'degree': degree.find,",
         ),
     ):
         (tmp_path / name).write_text(

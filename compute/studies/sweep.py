@@ -14,6 +14,7 @@ from compute.summaries.controls import has_controls
 from compute.summaries.measures import ENERGY, Measure, default_measure, measure_named
 from compute.summaries.statistic import Statistic
 from ingest.models import Model
+from ingest.models.custom import Custom
 from store.errors import InputError, UserError
 
 DEFAULT_REALIZATIONS = 100
@@ -55,7 +56,9 @@ def sweeps(settings: Settings, folder: Path) -> list[Sweep]:
     for points in curves({key: settings[key] for key in settings if key not in KEYS}, folder, KEYS):
         measure = _measure(settings.get("measure"), keep, points[0])
         timed = tuple(statistic.timed(points[0]) for statistic in statistics)
-        found.append(_checked(Sweep(points, measure, *goal, seed, timed)))
+        sweep = Sweep(points, measure, *goal, seed, timed)
+        # The store may know the baseline of a user's model, which is checked once that is in.
+        found.append(sweep if isinstance(points[0], Custom) else checked(sweep))
     return found
 
 
@@ -92,7 +95,7 @@ def _goal(settings: Settings) -> tuple[str, float]:
     return goal, values.whole(goal, settings.get(goal, DEFAULT_REALIZATIONS), 1, MAX_ROWS)
 
 
-def _checked(sweep: Sweep) -> Sweep:
+def checked(sweep: Sweep) -> Sweep:
     try:
         _ = [baseline.n for baseline in sweep.baselines if baseline not in sweep.points]
     except UserError as error:

@@ -5,21 +5,23 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
+from operator import itemgetter
 
-from compute.studies.sweep import Sweep
+from compute.studies.sweep import Sweep, checked
 from compute.summaries.statistic import Statistic
 from ingest.functions.claims import CLAIMABLE, Row, claims, samples
 from ingest.models import Model
 from ingest.models.custom import Custom
-from store import Store
+from store import Store, files
 from store.curves import read_settings
 from store.errors import UserError
 from store.holdings import Key
 from store.ledger import Ledger
+from store.locks import reading
 
 
 def resumed(sweeps: list[Sweep], store: Store, say: Callable[[str], None]) -> list[Sweep]:
-    """The sweeps, moved onto whatever earlier rows their functions can claim."""
+    """The sweeps, with the earlier rows that they can claim, and the baselines stated for them."""
 
     @cache
     def versions(table: str, model: str) -> dict[Key, list[str]]:
@@ -33,7 +35,7 @@ def resumed(sweeps: list[Sweep], store: Store, say: Callable[[str], None]) -> li
                 found[stem].append(code)
         return found
 
-    result, apart = [], {}
+    result, apart, baselines = [], {}, cache(lambda: _stated_baselines(store))
     for sweep in sweeps:
         if isinstance(point := sweep.points[0], Custom):
             stored = versions("realizations", point.name).get(_split(point.curve)[0], [])
@@ -42,6 +44,9 @@ def resumed(sweeps: list[Sweep], store: Store, say: Callable[[str], None]) -> li
                 sweep = replace(sweep, points=tuple(claimed.at(p.delta) for p in sweep.points))
             elif stored and point.function.code not in stored:
                 apart[point.name] = point.function.code
+            if point.stated is None and (stated := baselines().get(sweep.curve)) is not None:
+                sweep = replace(sweep, points=tuple(_with(stated, each) for each in sweep.points))
+            checked(sweep)
         statistics = (
             _resumed(each, sweep.points[0], versions("statistics", sweep.curve), store)
             for each in sweep.statistics
@@ -53,6 +58,21 @@ def resumed(sweeps: list[Sweep], store: Store, say: Callable[[str], None]) -> li
             f"This version's stay apart, on curves with code {code}."
         )
     return result
+
+
+def _stated_baselines(store: Store) -> dict[str, float]:
+    """The latest for each curve."""
+    if not store.exists():
+        return {}
+    with reading(store):
+        tables = [files.read(path, "baselines") for path in store.files(store.root / "baselines")]
+    rows = sorted((row for table in tables for row in table.to_pylist()), key=itemgetter("stated"))
+    return {row["curve"]: row["baseline"] for row in rows}
+
+
+def _with(baseline: float, point: Model) -> Custom:
+    assert isinstance(point, Custom)
+    return Custom(point.function, point.parameters, point.axis, point.delta, baseline)
 
 
 def _split(curve: str) -> tuple[Key, str]:

@@ -11,7 +11,7 @@ import re
 import site
 import sys
 import sysconfig
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.machinery import PathFinder
 from pathlib import Path
 from types import FunctionType, MethodType, ModuleType, SimpleNamespace
@@ -30,7 +30,7 @@ TOOLKIT = ("ingest", "compute", "store", "queries", "reports")
 _LIBRARIES = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
 
 
-def _is_users(module: Any) -> bool:
+def is_users(module: Any) -> bool:
     if module is None or module.__name__ == "__main__":
         return True
     top = module.__name__.partition(".")[0]
@@ -40,6 +40,18 @@ def _is_users(module: Any) -> bool:
     if place := getattr(module, "__file__", None) or next(iter(folders), ""):
         return not any(Path(place).is_relative_to(folder) for folder in _LIBRARIES)
     return top not in sys.modules  # it was made by hand
+
+
+def _only_wraps(value: Any) -> bool:
+    """As Numba's functions, cached ones and static methods do. Others may hold settings too."""
+    own = isinstance(value, partial) or is_users(sys.modules.get(type(value).__module__))
+    return hasattr(value, "__wrapped__") and not own
+
+
+def _is_global_generator(value: Any) -> bool:
+    """SciPy's frozen distributions hold NumPy's, whose state differs in every process."""
+    modules = filter(None, map(sys.modules.get, ("random", "numpy.random")))
+    return any(value is module.random.__self__ for module in modules)
 
 
 class Fingerprint:
@@ -95,7 +107,7 @@ class Fingerprint:
         if isinstance(value, FunctionType):
             self._add_function(value)
         elif isinstance(value, ModuleType):
-            if _is_users(value):
+            if is_users(value):
                 self.modules.add(value)
                 self._held.append(value)
             else:
@@ -108,7 +120,7 @@ class Fingerprint:
             self._add((value.fget, value.fset))
         elif isinstance(value, cached_property):
             self._add(value.func)
-        elif hasattr(value, "__wrapped__"):  # Numba's functions, cached ones, static methods
+        elif _only_wraps(value):
             self._add(value.__wrapped__)
         else:
             self._add_pickle(value)
@@ -136,14 +148,14 @@ class Fingerprint:
             if isinstance(part, FunctionType | type | ModuleType | set | frozenset):
                 self._add(part)
                 return True
-            return None
+            return True if _is_global_generator(part) else None
 
         pickler = type("Visitor", (pickle.Pickler,), {"persistent_id": staticmethod(visit)})
         pickler(SimpleNamespace(write=self._hash.update), protocol=4).dump(value)
 
     def _meets(self, name: str | None) -> bool:
         """Whether this module is the user's, and if so note that it must travel."""
-        if (users := _is_users(module := sys.modules.get(name or ""))) and module is not None:
+        if (users := is_users(module := sys.modules.get(name or ""))) and module is not None:
             self.modules.add(module)
         return users
 
@@ -181,7 +193,7 @@ def _require_library(name: str, function: FunctionType) -> None:
     top, beside = name.partition(".")[0], str(Path(function.__code__.co_filename).parent)
     spec = top and PathFinder.find_spec(top, [beside, str(Path.cwd()), *sys.path])
     if not top or (
-        spec and spec.origin and _is_users(SimpleNamespace(__name__=top, __file__=spec.origin))
+        spec and spec.origin and is_users(SimpleNamespace(__name__=top, __file__=spec.origin))
     ):
         raise InputError(
             f"{function.__name__} imports your module {name or '.'} as it runs, so a change there "

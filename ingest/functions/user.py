@@ -9,13 +9,14 @@ import traceback
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from importlib import import_module
+from importlib import import_module, invalidate_caches
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import Any
 
 import cloudpickle
 
-from ingest.functions.fingerprint import STATEMENTS, TOOLKIT, Fingerprint
+from ingest.functions.fingerprint import STATEMENTS, TOOLKIT, Fingerprint, is_users
 from store.errors import InputError, UserError
 
 Given = Callable[..., Any] | str  # a function, or "module:function"
@@ -114,7 +115,13 @@ def _imported(text: str, folders: Iterable[Path]) -> Any:
             f"{module} is a name that the toolkit uses. Rename your file, as to mine.py."
         )
     path = sys.path[:]
-    sys.path[:0] = (str(folder / inner) for folder in (*folders, Path.cwd()))
+    places = [str(folder / inner) for folder in (*folders, Path.cwd())]
+    invalidate_caches()
+    if spec := PathFinder.find_spec(module.partition(".")[0], places):
+        _forget_namesake(spec)
+    elif parts["folder"]:
+        raise InputError(f"There is no file {inner / module}.py. Check the path.")
+    sys.path[:0] = places
     try:
         found = import_module(module)
     except Exception as error:
@@ -129,6 +136,17 @@ def _imported(text: str, folders: Iterable[Path]) -> Any:
     if not hasattr(found, name):
         raise InputError(f"The module {module} defines no {name}. Check the function's name.")
     return getattr(found, name)
+
+
+def _forget_namesake(spec: ModuleSpec) -> None:
+    """A module of this name from another folder would be taken for it, and so would its helpers."""
+    loaded = getattr(sys.modules.get(spec.name), "__file__", None)
+    if loaded and spec.origin and Path(loaded).resolve() != Path(spec.origin).resolve():
+        for name, module in [*sys.modules.items()]:
+            file = getattr(module, "__file__", None)
+            beside = file and Path(file).is_relative_to(Path(loaded).parent)
+            if beside and name != "__main__" and is_users(module):
+                del sys.modules[name]
 
 
 def _traceback(error: BaseException) -> str:

@@ -7,8 +7,11 @@ so rows count as repeats only if the two files share more of them than chance wo
 import hashlib
 import io
 import math
+from collections.abc import Callable
 
+import numpy as np
 import polars as pl
+from scipy.special import pdtrc
 
 from ingest.readers.tables import Table
 from store import files
@@ -18,7 +21,8 @@ from store.locks import reading
 from store.schema import SAMPLED
 
 POINT, KEY = ["curve", "delta"], ["curve", "delta", "realization"]
-DIGITS = 10  # that survive a spreadsheet
+DIGITS = 14  # that any program's text keeps
+BEYOND_CHANCE = 1e-4
 
 
 def source_of(body: Table) -> str:
@@ -43,42 +47,75 @@ def unseen(
         shared = [*POINT, *(name for name in values if other[name].count())]
         if shared != POINT and len(rows):
             other = other.cast(rows.select("realization", *shared).schema)
-            repeats = _matched(rows, other, shared)
-            if len(repeats) and (overlaps or _same_graphs(rows, other, shared, len(repeats))):
+            ours, other, steps = _alike(rows, other, shared[len(POINT) :])
+            repeats = _matched(ours, other, shared)
+            if len(repeats) and (overlaps or _same_graphs(ours, other, steps, len(repeats))):
                 rows = rows.join(repeats, KEY, how="anti", maintain_order="left")
     return rows
 
 
-def _rounded(rows: pl.DataFrame, columns: list[str], digits: int = DIGITS) -> pl.DataFrame:
-    return rows.select(columns).with_columns(pl.col(pl.Float64).round_sig_figs(digits))
+def _alike(
+    rows: pl.DataFrame, other: pl.DataFrame, values: list[str]
+) -> tuple[pl.DataFrame, pl.DataFrame, dict[str, float]]:
+    """Both rounded as the coarser is, column by column, and each column's last place."""
+    roundings = {name: max(_rounding(rows[name]), _rounding(other[name])) for name in values}
+    rounded = [
+        pl.col(name).round_sig_figs(digits) if significant else pl.col(name).round(digits)
+        for name, (_, significant, digits) in roundings.items()
+    ]
+    steps = {name: step for name, (step, _, _) in roundings.items()}
+    return rows.with_columns(rounded), other.with_columns(rounded), steps
+
+
+def _rounding(column: pl.Series) -> tuple[float, bool, int]:
+    """The size of its last place, whether it counts significant digits or decimals, and how many."""
+    some = column.cast(float).drop_nulls()[:1000]
+    size = (
+        math.floor(math.log10(float(np.median(np.abs(some.to_numpy()))) or 1)) if len(some) else 0
+    )
+
+    def fewest(rounded: Callable[[int], pl.Series], start: int, most: int) -> int:
+        exact = (
+            d for d in range(start, most) if ((rounded(d) - some).abs() <= 1e-15 * some.abs()).all()
+        )
+        return next(exact, most)
+
+    decimals, digits = fewest(some.round, 0, 30), fewest(some.round_sig_figs, 1, DIGITS)
+    return max((10.0**-decimals, False, decimals), (10.0 ** (size + 1 - digits), True, digits))
 
 
 def _matched(rows: pl.DataFrame, others: pl.DataFrame, columns: list[str]) -> pl.DataFrame:
     """Those of the rows that can be paired off with equal ones among the others."""
     ours, theirs = (
-        _rounded(each, columns).with_columns(turn=pl.int_range(pl.len()).over(columns))
+        each.select(columns).with_columns(turn=pl.int_range(pl.len()).over(columns))
         for each in (rows, others)
     )
     found = ours.with_row_index().join(theirs, [*columns, "turn"], how="semi", nulls_equal=True)
     return rows[found["index"]]
 
 
-def _same_graphs(rows: pl.DataFrame, other: pl.DataFrame, columns: list[str], matches: int) -> bool:
-    """How often values recur within each file shows how often they would between the two."""
+def _same_graphs(
+    rows: pl.DataFrame, other: pl.DataFrame, steps: dict[str, float], matches: int
+) -> bool:
+    """Two graphs' rows are equal by chance as often as they are within each file, and at least as
+    often as the finest column's last place and spread imply.
+    """
+    columns = [*POINT, *steps]
     ours, theirs = (
-        _rounded(each, columns)
-        .group_by(columns)
+        each.group_by(columns)
         .len()
         .group_by(POINT)
         .agg(rows=pl.col("len").cast(float).sum(), squares=(pl.col("len").cast(float) ** 2).sum())
         for each in (rows, other)
     )
-    a, a_squares, b, b_squares = ours.join(theirs, POINT).drop(POINT).to_numpy().T
+    shares = (step / (3.5 * pl.col(name).std()) for name, step in steps.items())
+    both = pl.concat([rows.select(columns), other.select(columns)])
+    floors = both.group_by(POINT).agg(floor=pl.min_horizontal(1.0, *shares))
+    counts = ours.join(theirs, POINT).join(floors, POINT).drop(POINT)
+    a, a_squares, b, b_squares, floor = counts.to_numpy().T
     equal, pairs = (a_squares - a + b_squares - b) / 2, (a * (a - 1) + b * (b - 1)) / 2
-    # Values of few digits could recur even if none has been seen to.
-    allowance = 3 * _rounded(rows, columns).equals(_rounded(rows, columns, 7))
-    chance = float(((equal + allowance) / pairs.clip(min=1) * a * b).sum())
-    if matches > chance + 5 * math.sqrt(chance):
+    chance = np.sum(np.maximum(equal / pairs.clip(min=1), floor) * a * b)
+    if pdtrc(matches - 1, 1.2 * chance) < BEYOND_CHANCE:  # with room for that estimate's error
         return True
     if 2 * matches < (smaller := min(a.sum(), b.sum())) or matches == 1 < max(a.sum(), b.sum()) / 9:
         return False

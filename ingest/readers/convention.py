@@ -40,7 +40,7 @@ def network_of(
             f"Merged {counted(joining, 'arc')} into {counted(adjacency.nnz // 2, 'edge')}."
         )
     if not weighted and arcs.weights is not None and (arcs.weights != 1).any():
-        notes.append("The file has weights, which are not used. To use them, add --weighted.")
+        notes.append("There are weights, which are not used. To use them, add --weighted.")
     if largest_component:
         component = connected_components(adjacency, directed=False)[1]
         kept = np.flatnonzero(component == np.bincount(component).argmax())

@@ -12,6 +12,10 @@ create or replace macro is_own_model(curve) as curve_setting(curve, 'code') is n
 -- The parameter that the column `delta` holds.
 create or replace macro curve_axis(curve) as ifnull(curve_setting(curve, 'axis'), 'delta');
 
+-- The same for a chart, where a built-in model's has a title of its own.
+create or replace macro own_axis(curve) as
+    case when is_own_model(curve) then if(' axis="" ' in curve, 'no axis', curve_axis(curve)) end;
+
 -- Its value where there are no groups. Only delta has one that goes without saying.
 create or replace macro curve_baseline(curve, stated) as
     ifnull(stated, if(curve_axis(curve) = 'delta', 0, null));

@@ -21,7 +21,7 @@ DATA = """
     )
     select
         * exclude (curve, model, n, k, delta),
-        format('{}, {}={:g}', curve, if(is_own_model(curve), curve_axis(curve), 'δ'), delta)
+        format('{}, {}={:g}', curve, ifnull(own_axis(curve), 'δ'), delta)
             as panel,
         dense_rank() over (order by for_ppm(model, 0) nulls last, model, k, curve, delta) as place
     from (

@@ -1,7 +1,7 @@
 import altair as alt
 
 from queries import DEFAULT_PATH, Source
-from reports.panels import AXIS, against_delta, measured_and_theory
+from reports.panels import against_delta, measured_and_theory
 
 MEASURED = """
     select
@@ -15,9 +15,9 @@ MEASURED = """
             || if(based, '', ' (mean)') as statistic
     from (select *, count(difference) over (partition by curve, code) > 0 as based from statistics)
 """
-PANEL = f"""statistic || ': ' || curve_family(curve) as panel,
+PANEL = """statistic || ': ' || curve_family(curve) as panel,
     dense_rank() over (order by statistic, model, k, gamma, panel) as place,
-    {AXIS}"""
+    own_axis(curve) as axis"""
 
 
 def statistics(store: Source = DEFAULT_PATH) -> alt.FacetChart:

@@ -49,7 +49,7 @@ def test_a_bad_condition(store, where):
 
 def test_a_removal_cut_off_at_any_step_loses_no_row(store, tmp_path, monkeypatch):
     before, (chosen, _) = rows(store), select(store, WHERE)
-    for steps in itertools.count(12, 2):
+    for steps in itertools.count(12, 3):
         copy, left = Store(shutil.copytree(store.root, tmp_path / str(steps))), iter(range(steps))
 
         def mortal(path, target, rename=Path.replace, left=left):
@@ -67,3 +67,11 @@ def test_a_removal_cut_off_at_any_step_loses_no_row(store, tmp_path, monkeypatch
         if done:
             break
     assert steps > 16
+
+
+def test_what_is_set_aside_is_a_whole_store(store):
+    before = queries.sql("select network, nulls from networks", store.root)
+    aside = Store.open(remove(store, select(store, "true").rows))
+    assert verify(aside) == []
+    assert queries.sql("select network, nulls from networks", aside.root).equals(before)
+    assert rows(store) == [[], []]

@@ -153,5 +153,5 @@ def test_the_audit_passes_sound_rows_and_names_a_wrong_one(python, computed, tmp
     create(store := Store.at(tmp_path / "results"))
     commit_rows(Ledger(store), wrong)
     done = python("-m", "compute.run", "audit", status=1)
-    assert "realization 0" in done.stdout
+    assert f"realization {rows['realization'][0]}," in done.stdout
     assert done.stdout.count("should be") == done.stdout.count("energy is") == 1

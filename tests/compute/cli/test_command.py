@@ -9,7 +9,7 @@ import pytest
 
 import queries
 
-LONG = ("-m", "compute.run", "ppm", "--n=200", "--k=5", "--delta=0,4", "--seed=1", "--backend=cpu")
+LONG = ("-m", "compute.run", "ppm", "--n=80", "--k=5", "--delta=0,4", "--seed=1", "--backend=cpu")
 
 
 def gone(processes):
@@ -96,8 +96,12 @@ def test_an_ascii_locale_and_a_name_that_looks_like_an_emoji(python, tmp_path, m
 )
 def test_ctrl_c_during_imports_is_quiet(python, tmp_path, command, library):
     stand_in = "import signal\ntry:\n signal.raise_signal(2)\nfinally:\n raise ImportError"
-    (tmp_path / f"{library}.py").write_text(stand_in)
-    assert python("-m", command, status=130).stderr.startswith("Stopped.")
+    (tmp_path / "first").mkdir()
+    (tmp_path / f"first/{library}.py").write_text(stand_in)
+    code = (
+        f"import runpy, sys; sys.path[0] = 'first'; runpy.run_module({command!r}, {{}}, '__main__')"
+    )
+    assert python("-c", code, status=130).stderr.startswith("Stopped.")
 
 
 def test_sigterm_in_a_query_is_quiet(start, wait_for, computed):

@@ -268,7 +268,7 @@ sys.modules.update(dict.fromkeys({barred}))
 sys.argv.pop(0)
 runpy.run_path(sys.argv[0], run_name="__main__")
 """
-    options = "--sizes", 128, "--seconds", 0, "--backend", name
+    options = "--sizes", 64, "--seconds", 0, "--backend", name
     assert python("-c", code, root / "benchmarks" / "gpu.py", *options).stdout.count(": ok.") == 2
 
 

@@ -278,6 +278,8 @@ def test_an_axis_has_no_baseline_until_one_is_stated(run, ask, tmp_path):
     assert row["verdict"] == "threshold"
     assert 0.3 <= row["effective_low"] < row["effective"] < row["effective_high"] <= 0.5
     assert ask("from power where signal = 'lambda_2_abs' and delta = 0.1")["power"].item() == 1
+    del settings["realizations"]  # the store remembers the baseline
+    assert run(mixed, target_se=100, **settings)["realizations"].to_list() == [40] * 5
     chart = reports.delta_energy(tmp_path / "results").to_json()
     assert ('"title": "mu"' in chart, "strength" in chart) == (True, False)
 

@@ -5,9 +5,11 @@ import linecache
 import sys
 from importlib import import_module, invalidate_caches
 
+import numpy as np
 import pytest
 
 from ingest.functions.user import UserFunction
+from store import InputError
 
 MINE = """
 import dataclasses, functools
@@ -87,3 +89,23 @@ def test_a_file_edited_after_its_import_does_not_speak_for_the_old_code(load):
         file.write(edited)
     linecache.clearcache()
     assert code(stale) != code(load(edited))
+
+
+def test_a_wrappers_own_settings_count(load):
+    mine = MINE + "helper = functools.update_wrapper(functools.partial(helper, x=1), helper)"
+    assert code(load(mine)) != code(load(mine.replace("x=1", "x=2")))
+
+
+def test_the_global_generators_state_does_not_count(load):
+    function = load("import scipy.stats\nD = scipy.stats.poisson(3)\ndef f(rng): return D.rvs(2)")
+    before = code(function)
+    np.random.random()
+    assert code(function) == before
+
+
+def test_files_of_one_name_are_told_apart(load, tmp_path):
+    load(), load(settings=SETTINGS.replace("4", "8"))
+    results = [UserFunction.of(f"{tmp_path}/{folder}/mine.py:f")(None) for folder in (0, 1, 0)]
+    assert results == [18, 22, 18]
+    with pytest.raises(InputError, match="There is no file"):
+        UserFunction.of(f"{tmp_path}/nowhere/mine.py:f")

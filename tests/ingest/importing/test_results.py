@@ -5,7 +5,8 @@ import pytest
 import compute
 import ingest
 import queries
-from store import InputError
+from store import InputError, Store
+from store.remove import remove, restore, select
 
 CSV = "k_ab,E,Lambda 2,lambda_min\n5,10.5,3,-4\n4.9,9,3,-2\n5,11.5,3,-4\n4.9,8,5,-2\n"
 GIVEN = {"columns": {"energy": "E"}, "model": "ppm", "n": 100, "k": 5}
@@ -114,3 +115,24 @@ def test_values_too_coarse_to_tell_get_a_question(load):
     with pytest.raises(InputError, match="--no-overlaps"):
         load(second)
     assert [load(second, overlaps=False), load(second)] == [1000, 0]
+
+
+@pytest.mark.parametrize("style", [".11g", ".15g", ".6f", ".3f"])
+def test_a_file_saved_with_fewer_digits_adds_nothing(load, style):
+    energies = np.random.default_rng(0).normal(1000, 20, 2000)
+    for values, spelt, new in ((energies, ".17g", 2000), (np.sort(energies), style, 0)):
+        assert load("k_ab,E\n" + "".join(f"5,{value:{spelt}}\n" for value in values)) == new
+
+
+def test_files_that_share_a_few_rows_or_grow_by_one(load):
+    lines = many(1000, 6)
+    parts = lines[:400], lines[:401], lines[:421], lines[411:]
+    assert [load("k_ab,E\n" + "".join(part)) for part in parts] == [400, 1, 20, 579]
+
+
+def test_a_removed_import_is_not_restored_over_its_twin(load, tmp_path):
+    load("k_ab,E\n" + "".join(many(50, 6)))
+    remove(store := Store.open(tmp_path / "results"), select(store, "true").rows)
+    assert load("k_ab,E\n" + "".join(sorted(many(50, 6)))) == 50
+    with pytest.raises(InputError, match="may be the same graphs"):
+        restore(store)

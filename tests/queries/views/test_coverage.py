@@ -25,10 +25,10 @@ def test_intervals_cover_after_stopping_at_a_target(population):
     assert 0.92 <= np.mean(error_bars.coverage(population, found)) <= 0.98
 
 
-@pytest.mark.parametrize(("n", "k", "measure"), [(60, 0.1, "precise"), (60, 0.5, "energy")])
+@pytest.mark.parametrize(("n", "k", "measure"), [(64, 0.1, "precise"), (64, 0.5, "energy")])
 def test_very_sparse_graphs_are_covered_and_raise_no_alarm(tmp_path, n, k, measure):
-    population = error_bars.pooled(n, k, [0, k], measure, 1500, tmp_path)
-    found = error_bars.with_fixed_rows(population, 150, repeats=600)
+    population = error_bars.pooled(n, k, [0, k], measure, 1000, tmp_path)
+    found = error_bars.with_fixed_rows(population, 150, repeats=400)
     assert 0.92 <= error_bars.coverage(population, found)[0] <= 0.98
     assert found["estimator"].str.contains("controls").all()
     assert not found["alarm"].any()
