@@ -34,7 +34,7 @@ COUNTS = "select count(*), count(distinct (curve, delta, seed, realization)) fro
 STUDY = "ppm --n 40 --k 3,4,5,6 --delta 0,2 --measure energy --realizations 150 --seed 1"
 # The run commits every moment, so that a kill often finds it writing.
 HASTY = (
-    "import runpy, compute.execution.recorder as recorder; recorder.PATIENCE = 0.01, 0.01\n"
+    "import runpy, compute.execution.recorder as recorder; recorder.PATIENCE = 0.15, 0.15\n"
     "runpy.run_module('compute.run', run_name='__main__')"
 )
 

@@ -11,6 +11,7 @@ import duckdb
 from queries import catalog, sources
 from queries.sources import Curves
 from store import DEFAULT_PATH, InputError, Store
+from store.command import on_stop
 from store.layout import StorePath
 from store.locks import reading
 
@@ -86,7 +87,8 @@ def snapshot(
     """A connection for many queries, or those in `text`. The `frozen` views are computed once."""
     opened = Store.open(store)
     with reading(opened), _explained(opened), _connect(opened, text, frozen, curves) as connection:
-        yield connection
+        with on_stop(connection.interrupt):  # DuckDB's own check for signals can wait for ever
+            yield connection
 
 
 @contextmanager

@@ -7,6 +7,9 @@ import os
 import shlex
 import signal
 import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
@@ -23,6 +26,7 @@ STOPS = signal.SIGINT, signal.SIGTERM  # the second is a batch system's Ctrl-C
 MODULES = {"sql": "queries", "report": "reports", "store": "store"}
 
 _invoked = ["", ""]  # the running command's name, and its whole line
+_interrupts: list[Callable[[], object]] = []
 
 
 def run(target: str, name: str, arguments: list[str]) -> NoReturn:
@@ -62,6 +66,16 @@ def command_line() -> str:
     return _invoked[1]
 
 
+@contextmanager
+def on_stop(interrupt: Callable[[], object]) -> Iterator[None]:
+    """Call this from another thread if the command is stopped, to end a long native call."""
+    _interrupts.append(interrupt)
+    try:
+        yield
+    finally:
+        _interrupts.remove(interrupt)
+
+
 def _app(target: str) -> Any:
     import typer
 
@@ -91,6 +105,17 @@ class _Stop:
         self.asked, sys.unraisablehook = False, self._raise_again
         for each in (*STOPS, signal.SIGALRM):
             signal.signal(each, self._raise)
+        heard, told = os.pipe()
+        os.set_blocking(told, False)
+        signal.set_wakeup_fd(told)
+        threading.Thread(target=self._listen, args=[heard], daemon=True).start()
+
+    def _listen(self, heard: int) -> None:
+        """A handler has to wait until the main thread is back in Python, and this does not."""
+        while number := os.read(heard, 1):
+            for interrupt in [*_interrupts] if number[0] in STOPS else ():
+                with suppress(Exception):  # its work may have just ended
+                    interrupt()
 
     def _raise(self, *_: object) -> None:
         self.asked = True

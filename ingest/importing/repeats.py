@@ -6,7 +6,6 @@ so rows count as repeats only if the two files share more of them than chance wo
 
 import hashlib
 import io
-import math
 from collections.abc import Callable
 
 import numpy as np
@@ -64,24 +63,33 @@ def _alike(
         for name, (_, significant, digits) in roundings.items()
     ]
     steps = {name: step for name, (step, _, _) in roundings.items()}
-    return rows.with_columns(rounded), other.with_columns(rounded), steps
+    rows, other = rows.with_columns(rounded), other.with_columns(rounded)
+    floats = [name for name in values if rows[name].dtype.is_float()]
+    return rows.with_columns(_snapped(rows[name], other[name]) for name in floats), other, steps
 
 
 def _rounding(column: pl.Series) -> tuple[float, bool, int]:
-    """The size of its last place, whether it counts significant digits or decimals, and how many."""
-    some = column.cast(float).drop_nulls()[:1000]
-    size = (
-        math.floor(math.log10(float(np.median(np.abs(some.to_numpy()))) or 1)) if len(some) else 0
-    )
+    """Its last place's size, whether it counts significant digits or decimals, and how many."""
+    some = column.cast(float).drop_nulls().gather_every(len(column) // 1000 + 1)
+    exponents = some.filter(some != 0).abs().log10().floor()
+    size = exponents.sum() / max(len(exponents), 1)
 
     def fewest(rounded: Callable[[int], pl.Series], start: int, most: int) -> int:
-        exact = (
-            d for d in range(start, most) if ((rounded(d) - some).abs() <= 1e-15 * some.abs()).all()
-        )
+        exact = (d for d in range(start, most) if np.allclose(rounded(d), some, 1e-15, 0))
         return next(exact, most)
 
     decimals, digits = fewest(some.round, 0, 30), fewest(some.round_sig_figs, 1, DIGITS)
-    return max((10.0**-decimals, False, decimals), (10.0 ** (size + 1 - digits), True, digits))
+    if 10.0**-decimals >= 10.0 ** (size + 1 - digits):
+        return 10.0**-decimals, False, decimals
+    return 10.0 ** (size + 1 - digits), True, digits
+
+
+def _snapped(column: pl.Series, to: pl.Series) -> pl.Series:
+    """Takes the other's value where they differ in the last digit kept, as rounding twice can."""
+    ours, theirs = column.to_numpy(), np.append(np.sort(to.drop_nulls().to_numpy()), np.inf)
+    slack = np.abs(ours) * 1.1 * 10.0 ** (1 - DIGITS)
+    near = theirs[np.searchsorted(theirs, ours - slack).clip(max=len(theirs) - 1)]
+    return pl.Series(column.name, np.where(near <= ours + slack, near, ours), nan_to_null=True)
 
 
 def _matched(rows: pl.DataFrame, others: pl.DataFrame, columns: list[str]) -> pl.DataFrame:

@@ -23,7 +23,7 @@ def test_a_changed_callee_racing_writers_and_a_damaged_file(root, tmp_path, star
         (tmp_path / package).mkdir()
         (tmp_path / package / "__init__.py").touch()
     shutil.copy(root / "ingest/jit.py", tmp_path / "ingest")
-    (tmp_path / "compute.caller.py").write_text(CALLER)
+    (tmp_path / "compute/caller.py").write_text(CALLER)
     (tmp_path / "compute/callee.py").write_text(CALLEE.format(2))
     racers = [start("-c", USE, value) for value in ("1", "1.5", "1j")]
     assert [each.communicate()[0].split()[0] for each in racers] == ["2", "3.0", "2j"]

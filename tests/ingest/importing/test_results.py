@@ -117,7 +117,7 @@ def test_values_too_coarse_to_tell_get_a_question(load):
     assert [load(second, overlaps=False), load(second)] == [1000, 0]
 
 
-@pytest.mark.parametrize("style", [".11g", ".15g", ".6f", ".3f"])
+@pytest.mark.parametrize("style", [".11g", ".15g", ".16g", ".6f", ".3f"])
 def test_a_file_saved_with_fewer_digits_adds_nothing(load, style):
     energies = np.random.default_rng(0).normal(1000, 20, 2000)
     for values, spelt, new in ((energies, ".17g", 2000), (np.sort(energies), style, 0)):
