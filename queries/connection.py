@@ -86,9 +86,13 @@ def snapshot(
 ) -> Iterator[duckdb.DuckDBPyConnection]:
     """A connection for many queries, or those in `text`. The `frozen` views are computed once."""
     opened = Store.open(store)
-    with reading(opened), _explained(opened), _connect(opened, text, frozen, curves) as connection:
-        with on_stop(connection.interrupt):  # DuckDB's own check for signals can wait for ever
-            yield connection
+    with (
+        reading(opened),
+        _explained(opened),
+        _connect(opened, text, frozen, curves) as connection,
+        on_stop(connection.interrupt),  # DuckDB's own check for signals can wait for ever
+    ):
+        yield connection
 
 
 @contextmanager
