@@ -7,7 +7,8 @@ import pytest
 import compute
 import ingest
 import queries
-from compute import machine, tasks
+from compute import machine
+from compute.execution import tasks
 from compute.planning.accuracy import choose_accuracy
 from compute.summaries.measures import ENERGY, Measure
 from ingest.models.ppm import PlantedPartition
