@@ -39,11 +39,14 @@ select
         when participation < 0.05 then 'localised structure'
         else 'structure beyond the null'
     end as verdict,
-    columns(
-        '^(energy|lambda_(1|2|min|2_abs)|modularity_lambda|participation|clustering)'
-        || '(_null|_null_se|_z|_p)?$'
-    ),
-    p_at_floor,
+    energy, columns('^energy_(null|null_se|z|p)$'),
+    lambda_1, columns('^lambda_1_(null|null_se|z|p)$'),
+    lambda_2, columns('^lambda_2_(null|null_se|z|p)$'),
+    lambda_min, columns('^lambda_min_(null|null_se|z|p)$'),
+    lambda_2_abs, columns('^lambda_2_abs_(null|null_se|z|p)$'),
+    modularity_lambda, columns('^modularity_lambda_(null|null_se|z|p)$'),
+    participation, columns('^participation_(null|null_se|z|p)$'),
+    clustering, columns('^clustering_(null|null_se|z|p)$'),
     energy_method, energy_error,
     lambda_1 + lambda_min < 2e-4 * least(lambda_1, 1) as bipartite,
     bethe_hessian_groups,
@@ -52,6 +55,7 @@ select
     if(least(ds_means[1], ds_means[2]) > 0, moment_ratio(ds_means, ds_mean_squares), null)
         as theory_eq7,
     ds_correlation,
-    modularity_overlap as overlap
+    modularity_overlap as overlap,
+    p_at_floor
 from own left join (from tests join counts using (id, null_model)) using (id)
 order by network, id, null_model
