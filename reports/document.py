@@ -81,7 +81,9 @@ def _bundle() -> str:
 
 def _section(chart: Callable[[Source], alt.FacetChart], store: Source) -> dict[str, Any]:
     question, caption, command = (inspect.getdoc(chart) or "").split("\n\n")
-    spec = chart(store).to_dict(validate=False)
+    drawn = chart(store)
+    datasets, drawn.datasets = drawn.datasets, alt.Undefined  # Altair would walk every value
+    spec = drawn.to_dict(validate=False) | {"datasets": datasets}
     sql, has_data = spec.pop("usermeta")["sql"], any(spec["datasets"].values())
     texts = {"id": chart.__name__, "question": question, "caption": caption, "command": command}
     return texts | {"sql": sql, "spec": has_data and spec}

@@ -49,7 +49,9 @@ SENTENCES = {
     "theoretical threshold. It is latest on {curve}.": """
         select min(ratio) as least, max(ratio) as most, arg_max(curve, ratio) as curve
         from (select *, effective / theoretical as ratio from thresholds)
-        where signal = 'lambda_2_abs' and verdict = 'threshold' having most is not null
+        where signal = 'lambda_2_abs' and verdict = 'threshold'
+            and effective_high - effective_low < theoretical  -- a coarser grid locates nothing
+        having most is not null
     """,
     "A null model is rejected for {beyond} of {tested:real network}.": """
         select

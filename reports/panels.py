@@ -179,7 +179,15 @@ def against_delta(
 
 def facets(data: Rows, *layers: Any, columns: int = 2, height: Any = None) -> alt.FacetChart:
     """Where the rows know their threshold, the chart gets a switch to zoom on it."""
-    header = alt.Header(labelFontSize=14, labelFontWeight="bold", labelPadding=4, labelLimit=420)
+    room = 840 // min(max(columns, 2), 3)
+    header = alt.Header(
+        labelFontSize=14,
+        labelFontWeight="bold",
+        labelPadding=4,
+        labelLimit=room,
+        # A title that is too long for its panel breaks at its commas.
+        labelExpr=f"length(datum.value) > {room // 7} ? split(datum.value, ', ') : datum.value",
+    )
     panel = alt.Facet(
         "panel:N", title=None, header=header, sort=alt.EncodingSortField("place", "min")
     )
