@@ -72,7 +72,7 @@ def _rounding(column: pl.Series) -> tuple[float, bool, int]:
     """Its last place's size, whether it counts significant digits or decimals, and how many."""
     some = column.cast(float).drop_nulls().gather_every(len(column) // 1000 + 1)
     exponents = some.filter(some != 0).abs().log10().floor()
-    size = exponents.sum() / max(len(exponents), 1)
+    size = float(exponents.sum()) / max(len(exponents), 1)
 
     def fewest(rounded: Callable[[int], pl.Series], start: int, most: int) -> int:
         exact = (d for d in range(start, most) if np.allclose(rounded(d), some, 1e-15, 0))
