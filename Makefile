@@ -8,7 +8,7 @@ STUDIES = energy-fig1 energy-fig2 energy-fig3 energy-size energy-hubs heterogene
 TABLES = delta_energy energy_slope second_eigenvalue modularity thresholds
 DRAW = $(RUN) detectability report --store $(STORE) --chart
 
-.PHONY: demo test lint papers findings
+.PHONY: demo test test-slow lint papers findings
 
 demo: $(VENV)/.installed
 	$(RUN) detectability run
@@ -16,7 +16,10 @@ demo: $(VENV)/.installed
 	@echo "To run the commands yourself: source $(VENV)/bin/activate"
 
 test: $(VENV)/.installed-dev
-	$(RUN) pytest --numprocesses 2
+	$(RUN) pytest --numprocesses 2 --dist worksteal -m "not slow"
+
+test-slow: $(VENV)/.installed-dev
+	$(RUN) pytest --numprocesses 2 -m slow
 
 lint: $(VENV)/.installed-dev
 	$(RUN) ruff check .

@@ -1,7 +1,6 @@
 """The report, in a real browser with no network."""
 
 import re
-import resource
 import shutil
 
 import networkx as nx
@@ -198,10 +197,11 @@ def test_a_large_store_says_what_was_left_out(computed, show, monkeypatch):
 
 
 def test_under_a_limit_on_address_space(python, computed):
-    def limit():
+    limited = """if True:
+        import resource, runpy
         resource.setrlimit(resource.RLIMIT_AS, (8 * 10**9, 8 * 10**9))
-
-    python("-m", "reports", "--store", computed, preexec_fn=limit)
-    figure = "--chart=spectrum", "--out=a.svg"
-    done = python("-m", "reports", "--store", computed, *figure, preexec_fn=limit, status=2)
+        runpy.run_module("reports", run_name="__main__")
+    """
+    python("-c", limited, "--store", computed)
+    done = python("-c", limited, "--store", computed, "--chart=spectrum", "--out=a.svg", status=2)
     assert "ulimit -v" in done.stderr

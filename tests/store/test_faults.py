@@ -43,6 +43,7 @@ print(added)
 """
 
 
+@pytest.mark.slow
 def test_kills_at_random_moments(tmp_path, monkeypatch, root):
     monkeypatch.setenv("PYTHONPATH", str(root))
     kills = {"run": 1, "merge": 2, "compact": 2}
@@ -64,6 +65,7 @@ def test_eight_writers_and_a_reader(start, wait_for, tmp_path, seeds):
     assert verify(Store.open(tmp_path / "results")) == []
 
 
+@pytest.mark.slow
 def test_eight_runs_of_one_seed_at_once(start, tmp_path):
     runs = [start(*RUN, "--seed=1", "--realizations=100") for _ in range(8)]
     assert [run.wait(timeout=280) for run in runs] == [0] * 8
@@ -71,6 +73,7 @@ def test_eight_runs_of_one_seed_at_once(start, tmp_path):
     assert queries.sql("select sum(graphs) from runs", tmp_path / "results").item() == 200
 
 
+@pytest.mark.slow
 def test_a_disk_that_fills(python, tmp_path):
     cramped = """if True:
         import resource, runpy

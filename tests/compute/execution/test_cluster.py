@@ -28,6 +28,7 @@ def dask(root, monkeypatch):
         yield started
 
 
+@pytest.mark.slow
 def test_a_killed_worker_changes_no_row(dask, start, wait_for, tmp_path):
     process = start(*COMMAND, "--realizations", 3000, "--scheduler", dask.address)
     in_flight = []

@@ -259,6 +259,7 @@ class TestChoosing:
 
 
 @pytest.mark.parametrize("name", LIBRARIES)
+@pytest.mark.slow
 def test_the_gpu_benchmark_needs_few_libraries(python, root, name):
     pytest.importorskip(name)
     barred = "duckdb", "polars", "altair", "loky", "psutil", "threadpoolctl", "distributed"
