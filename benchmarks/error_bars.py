@@ -22,7 +22,7 @@ import queries
 from benchmarks import six_nodes
 from compute.planning.accuracy import choose_accuracy
 from compute.planning.planner import ESTIMATES
-from compute.planning.target import PILOT_ROWS, rows_for_target
+from compute.planning.target import pilot_rows, rows_for_target
 from compute.studies.sweep import Sweep
 from compute.summaries.measures import MEASURES
 from ingest.models.ppm import PlantedPartition
@@ -35,7 +35,14 @@ USED = ("edges", "energy", "energy_bias", "energy_slope", "slope_bias", "control
 SLOPE = {"energy_slope": REAL, "slope_bias": REAL}
 
 # n, k and the step in delta
-CURVES = [(100, 0.05, 0.025), (100, 0.1, 0.05), (100, 0.5, 0.25), (100, 5, 2), (20, 18, -1)]
+CURVES = [
+    (100, 0.05, 0.025),
+    (100, 0.1, 0.05),
+    (100, 0.5, 0.25),
+    (100, 5, 2),
+    (100, 98, -1),
+    (20, 18, -1),
+]
 
 
 @dataclass(frozen=True)
@@ -149,7 +156,7 @@ def with_target(population: Population, target: float, repeats: int) -> pl.DataF
     sweep = Sweep(population.points, MEASURES[population.measure], "target_se", target, None)
     deltas = [point.delta for point in population.points]
     rng = np.random.default_rng(0)
-    counts = np.full((repeats, len(deltas)), PILOT_ROWS)
+    counts = np.full((repeats, len(deltas)), pilot_rows(population.points[0]))
     rows = population.draw(counts, rng)
     with views() as connection:
         while True:
@@ -178,7 +185,8 @@ def report(population: Population, repeats: int) -> None:
     for rows in (10, 40, 200, 2000):
         found = with_fixed_rows(population, rows, repeats)
         show(f"{rows} rows", found)
-        if rows == 40:  # one target that the pilot may just meet, and one that takes rounds
+        # One target that the pilot may just meet, and one that takes rounds.
+        if rows == pilot_rows(population.points[0]):
             typical = found.filter(pl.col("delta") == population.points[-1].delta)[
                 "delta_energy_se"
             ].median()

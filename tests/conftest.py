@@ -157,3 +157,17 @@ def add(empty, made_up):
     """Commits made-up rows to the `empty` store."""
     ledger = Ledger(empty)
     return lambda *arguments, **columns: commit_rows(ledger, made_up(*arguments, **columns))
+
+
+@pytest.fixture
+def stalling(tmp_path):
+    """Options for a run in which each process makes a few graphs at once, and then no more."""
+    (tmp_path / "mine.py").write_text(
+        "import os, time, networkx\n"
+        "def stalling(rng):\n"
+        "    with open(f'calls-{os.getpid()}', 'a') as calls:\n"
+        "        calls.write('.')\n"
+        "        time.sleep(1000 if calls.tell() > 6 else 0)\n"
+        "    return networkx.path_graph(9)"
+    )
+    return ["mine:stalling", "--realizations=120"]

@@ -3,7 +3,9 @@
 import logging
 import math
 import time
-from collections.abc import Callable
+import uuid
+from collections import deque
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import suppress
 from dataclasses import replace
@@ -14,6 +16,7 @@ import distributed
 from threadpoolctl import threadpool_limits
 
 from compute.execution.discovery import Site, survey
+from compute.execution.mailbox import Mailbox, Send
 from compute.execution.workers import Workers
 from compute.machine import WORKER_BYTES
 from store.errors import InputError, RunError
@@ -31,6 +34,9 @@ class Cluster(Workers):
         self._threads, self._counted = 0, -math.inf
         self.backend = backend  # each worker settles `auto` for itself
         self.site = Site(backend, "a Dask cluster", host_bytes=math.inf)
+
+    def mailbox(self) -> Mailbox:
+        return _Topic(self._client)
 
     def survey(self) -> None:
         """Learn what a worker has, waiting for one to join if need be."""
@@ -82,6 +88,33 @@ class Cluster(Workers):
     def close(self) -> None:
         if self._owned:
             self._client.close()
+
+
+class _Topic(Mailbox):
+    """The scheduler passes on what a worker logs, so no disk need be shared."""
+
+    def __init__(self, client: distributed.Client) -> None:
+        self._client, self._name = client, f"detectability-{uuid.uuid4().hex}"
+        self._letters: deque[tuple[str, bytes]] = deque()
+        client.subscribe_topic(self._name, lambda event: self._letters.append(event[1]))
+
+    @property
+    def opener(self) -> Callable[[], Send]:
+        return partial(_sender, self._name)
+
+    def collect(self) -> Iterator[tuple[str, bytes]]:
+        while self._letters:
+            yield self._letters.popleft()
+
+    def close(self) -> None:
+        if self._client.status == "running":
+            with suppress(OSError):
+                self._client.unsubscribe_topic(self._name)
+
+
+def _sender(topic: str) -> Send:
+    worker = distributed.get_worker()
+    return lambda table, rows: worker.log_event(topic, (table, rows))
 
 
 def _connect(address: Any) -> Any:

@@ -98,7 +98,9 @@ class Engine:
                 for workers, tasks in placement.share(self._pilots.timed(now)).items():
                     with (
                         display.progress(self.console, tasks, label) as meter,
-                        closing(workers.run(tasks, recorder.run)) as results,
+                        closing(workers.mailbox()) as mailbox,
+                        recorder.watching(mailbox),
+                        closing(workers.run(tasks, recorder.run, mailbox)) as results,
                     ):
                         for bundle, rows in results:
                             recorder.add(bundle[0].table, rows)

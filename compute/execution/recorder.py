@@ -6,8 +6,9 @@ import threading
 import time
 import uuid
 from collections import Counter
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from importlib.metadata import PackageNotFoundError, version
 from types import TracebackType
@@ -15,6 +16,7 @@ from typing import Any, Self
 
 import pyarrow as pa
 
+from compute.execution.mailbox import Mailbox, unpacked
 from store.commit import commit_records, commit_rows
 from store.compact import FILE_BYTES
 from store.files import as_table, joined
@@ -46,6 +48,7 @@ class Recorder:
         self._ledgers, self._added, self.values = ledgers, added, 0
         self._buffers: dict[str, list[pa.Table]] = {table: [] for table in ledgers}
         self._buffered = 0  # bytes
+        self._mailbox: Mailbox | None = None
         self._started = time.monotonic()
         self._turn, self._ended = threading.RLock(), threading.Event()
         self._clock = ThreadPoolExecutor(1)
@@ -76,7 +79,24 @@ class Recorder:
     def _keep_time(self) -> None:
         # A kill loses at most this much work; a longer wait makes fewer, larger files.
         while not self._ended.wait(min(max(self.seconds / 5, PATIENCE[0]), PATIENCE[1])):
+            self._collect()
             self.commit()
+
+    @contextmanager
+    def watching(self, mailbox: Mailbox) -> Iterator[None]:
+        """Meanwhile, also store the rows that overtake a slow graph."""
+        self._mailbox = mailbox
+        try:
+            yield
+        finally:
+            with self._turn:
+                self._collect()
+                self._mailbox = None
+
+    def _collect(self) -> None:
+        with self._turn:
+            for table, data in self._mailbox.collect() if self._mailbox else ():
+                self._buffers[table].append(unpacked(data))
 
     def _note(self, news: dict[str, Any]) -> None:
         record = as_table([self._record | news], RUNS)

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-import time
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -12,9 +12,11 @@ from typing import Any
 import pyarrow as pa
 
 from compute.execution.discovery import Site, resolve
+from compute.execution.mailbox import Mailbox, Send, packed, unpacked
 from compute.execution.pipeline import fits, pipeline
 from compute.execution.tasks import Task, rows_on_cpu
 from compute.planning import cost
+from compute.summaries.base import Row
 from store.errors import RunError
 from store.files import joined
 
@@ -22,36 +24,40 @@ from store.files import joined
 # a GPU's pipeline, short enough to share out evenly.
 CPU_BUNDLE, GPU_BUNDLE = 0.2, 60
 MOST_BUNDLES_A_SECOND = 100  # that one process can collect
-OVERDUE = 5  # seconds, after which a CPU worker hands back its rows and the rest of its bundle
+OVERDUE = 5  # seconds, after which a CPU worker sends its rows ahead, and starts no other graph
 
 Bundle = list[Task]
 
 
-def run_bundle(bundle: Bundle, run: str, backend: str) -> tuple[bytes, RunError | None]:
-    """All that a worker does. It gives the rows that it finished, and what stopped it, if anything.
-
-    It sends Arrow's own bytes, as Dask misaligns a pickled table.
-    """
-    tables, failure, deadline = [], None, time.monotonic() + OVERDUE
+def run_bundle(
+    bundle: Bundle, run: str, backend: str, open_mailbox: Callable[[], Send]
+) -> tuple[bytes, RunError | None]:
+    """All that a worker does. It gives the rows it finished, and what stopped it, if anything."""
     if fits(bundle[0], math.inf) and (name := resolve(backend)) != "cpu":
-        tables.append(pipeline(name).run(bundle, run))
-    else:
-        for task in bundle:
-            rows = []
-            try:
-                for row in rows_on_cpu(task):
-                    rows.append(row)
-                    if time.monotonic() > deadline:
-                        break
-            except RunError as error:
-                failure = error
-            tables.append(task.keyed(run, rows))
-            if failure or time.monotonic() > deadline:
+        return packed(pipeline(name).run(bundle, run)), None
+    finished: list[list[Row]] = [[] for _ in bundle]
+    send, failure = open_mailbox(), None
+
+    def so_far() -> bytes:
+        begun = zip(bundle, [*map(list, finished)], strict=True)
+        return packed(joined(task.keyed(run, rows) for task, rows in begun))
+
+    def send_ahead() -> None:
+        if finished[0]:
+            send(bundle[0].table, so_far())
+
+    overdue = threading.Timer(OVERDUE, send_ahead)
+    overdue.start()
+    try:
+        for at, row in ((at, row) for at, task in enumerate(bundle) for row in rows_on_cpu(task)):
+            finished[at].append(row)
+            if not overdue.is_alive():
                 break
-    whole, sink = joined(tables).combine_chunks(), pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, whole.schema) as stream:
-        stream.write_table(whole)
-    return sink.getvalue().to_pybytes(), failure
+    except RunError as error:
+        failure = error
+    finally:
+        overdue.cancel()
+    return so_far(), failure
 
 
 def bundles(plan: list[Task], seconds: float) -> Iterator[Bundle]:
@@ -92,7 +98,12 @@ class Workers(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
-    def run(self, plan: list[Task], run: str) -> Generator[tuple[Bundle, pa.Table], None, None]:
+    def mailbox(self) -> Mailbox:
+        return Mailbox()
+
+    def run(
+        self, plan: list[Task], run: str, mailbox: Mailbox
+    ) -> Generator[tuple[Bundle, pa.Table], None, None]:
         """Each bundle's rows as they come. Closing this early abandons the rest."""
         count = max(self.count(), 1)
         usual = GPU_BUNDLE if self.site.gpu else max(CPU_BUNDLE, count / MOST_BUNDLES_A_SECOND)
@@ -104,7 +115,8 @@ class Workers(ABC):
                 # After a failure, the bundles in flight may finish but no more start.
                 room = 0 if failures else self.in_flight * max(self.count(), 1) - len(running)
                 for bundle in itertools.islice(waiting, max(room, 0)):
-                    running[self.submit(run_bundle, bundle, run, self.backend)] = bundle
+                    arguments = bundle, run, self.backend, mailbox.opener
+                    running[self.submit(run_bundle, *arguments)] = bundle
                 if not running:
                     break
                 # The timeout lets the window grow when workers join.
@@ -112,7 +124,7 @@ class Workers(ABC):
                 for future in sorted(done, key=_failed):
                     (data, failure), bundle = self.result(future), running.pop(future)
                     failures += filter(None, [failure])
-                    if len(rows := pa.ipc.open_stream(data).read_all()):
+                    if len(rows := unpacked(data)):
                         finished, rest = _parted(bundle, len(rows))
                         if rest:  # its graphs are slower than was thought, so they go one by one
                             waiting = itertools.chain(bundles(rest, 1e-9), waiting)

@@ -8,12 +8,22 @@ from typing import Any
 
 from compute.planning import cost
 from compute.studies.sweep import MAX_ROWS, Sweep
+from ingest.models import Model
 
 # Stopping on an error bar from fewer rows than this favours bars that are too short.
 PILOT_ROWS = 40
 SETTLED_ROWS = 120  # until here each round unlocks more controls, so the error falls faster
+SPARSE_PILOT_ROWS = 200  # where the graphs are forests, whose residuals are skewed
 
 Estimate = Mapping[str, Any]  # a row of the view `delta_energy`, with its slope's error and rows
+
+
+def pilot_rows(point: Model) -> int:
+    """The rows of the first round."""
+    if not 0 < point.k <= 1:
+        return PILOT_ROWS
+    # Where most graphs have no edge at all, it takes more of them to see the spread.
+    return max(SPARSE_PILOT_ROWS, math.ceil(PILOT_ROWS / (point.n * point.k / 2)))
 
 
 def rows_for_target(
@@ -22,8 +32,7 @@ def rows_for_target(
     """How many rows of the sweep's measure each delta should have after the next round."""
     base = sweep.baselines[0].delta
     deltas = {base, *(point.delta for point in sweep.points)}
-    # Where most graphs have no edge at all, it takes more of them to see the spread.
-    pilot = math.ceil(PILOT_ROWS / min(sweep.points[0].n * sweep.points[0].k / 2 or 1, 1))
+    pilot = pilot_rows(sweep.points[0])
     trusted = {
         each["delta"]: each
         for each in estimates
@@ -60,5 +69,5 @@ def forecast(sweep: Sweep) -> Sweep:
     if sweep.goal != "target_se":
         return sweep
     rows = (cost.noise(sweep.points[0], sweep.measure) / sweep.amount) ** 2
-    amount = math.ceil(min(max(rows, PILOT_ROWS), MAX_ROWS))
+    amount = math.ceil(min(max(rows, pilot_rows(sweep.points[0])), MAX_ROWS))
     return replace(sweep, goal="realizations", amount=amount, seed=None)

@@ -115,13 +115,6 @@ def test_sigterm_in_a_query_is_quiet(start, wait_for, computed):
 
 
 @pytest.mark.parametrize("workers", [[], ["--workers=1"]], ids=["in place", "in a worker"])
-def test_finished_rows_do_not_wait_for_a_slow_graph(start, wait_for, tmp_path, workers):
-    """Quick graphs are returned a task at a time, so these are slow enough to get a task each."""
-    (tmp_path / "mine.py").write_text(
-        "import time, networkx\n"
-        "def slow(rng):\n"
-        "    time.sleep(1000 if rng.random() < 0.02 else 0.25)\n"
-        "    return networkx.path_graph(9)"
-    )
-    start("-m", "compute.run", "mine:slow", "--seed=10", "--realizations=30", *workers)
-    wait_for(lambda: list(tmp_path.glob("results/realizations/part=slow*/*.parquet")), 60)
+def test_finished_rows_do_not_wait_for_a_slow_graph(start, wait_for, tmp_path, stalling, workers):
+    start("-m", "compute.run", *stalling, *workers)
+    wait_for(lambda: list(tmp_path.glob("results/realizations/part=stalling*/*.parquet")), 60)

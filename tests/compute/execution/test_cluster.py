@@ -103,3 +103,9 @@ def test_bad_cluster_options_are_refused(tmp_path, monkeypatch):
                     "ppm", store=tmp_path / "s", scheduler=address, **STUDY, **settings
                 )
     assert not (tmp_path / "s").exists()
+
+
+@pytest.mark.slow
+def test_finished_rows_overtake_a_slow_graph(dask, start, wait_for, tmp_path, stalling):
+    start("-m", "compute.run", *stalling, "--scheduler", dask.address)
+    wait_for(lambda: list(tmp_path.glob("results/realizations/part=stalling*/*.parquet")), 60)
