@@ -6,7 +6,7 @@
 -- Reads: _fits
 with scored as (
     select
-        *,
+        $curve, delta, control_set, graphs, controls,
         2 * edge_count_variance / n >= 2.5 as jointly,
         list_transform(sums[2:][:controls], lambda x, i: x ^ 2 / nullif(squares[i + 1], 0)) as scores,
         -- The fit's leverage is (1 + T²/(graphs - 1))/graphs, so the joint test comes with it.
@@ -16,15 +16,19 @@ with scored as (
     where control_set is not null
 ),
 
+-- Either statistic has a beta distribution, Beta(a, b).
 tests as (
     select
         *,
-        case
-            when controls = 0 then null
-            when jointly then incomplete_beta(wilks, (graphs - controls) / 2, controls / 2)
-            else controls * incomplete_beta(graphs / (graphs + 8 * t_squared), graphs / 16, 0.5)
-        end as p
+        if(jointly, wilks, graphs / (graphs + 8 * t_squared)) as x,
+        if(jointly, (graphs - controls) / 2, graphs / 16) as a,
+        if(jointly, controls / 2, 0.5) as b
     from scored
+),
+
+p_values as (
+    select *, if(controls = 0, null, if(jointly, 1, controls) * incomplete_beta(x, a, b)) as p
+    from tests
 )
 
 -- Of a point's control sets, show the one that fares worst.
@@ -35,7 +39,7 @@ select
     if(controls = 0, 0, t_squared) as t_squared,
     least(p * count(p) over point, if(p is null, null, 1)) as p_value,
     p_value < 1e-6 as alarm
-from tests
+from p_values
 window point as (partition by $curve, delta)
 qualify row_number() over (point order by p nulls last) = 1
 order by model, n, k, gamma, curve, delta

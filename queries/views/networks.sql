@@ -4,7 +4,9 @@
 with own as (
     select
         kept.network, kept.id, kept.weighted, kept.notes,
-        r.* exclude (node_names, node_labels, node_entries, node_ds, node_found),
+        r.curve, r.nodes, r.edges, energy, energy_method, energy_error, histogram,
+        lambda_1, lambda_2, lambda_min, lambda_2_abs, modularity_lambda, participation, clustering,
+        bethe_hessian_groups, ds_means, ds_mean_squares, ds_correlation, modularity_overlap,
         list_unique(r.node_labels) as groups,
         -- Radicchi's α: how unequal the two groups' total strengths are.
         abs(group_strengths[1] - group_strengths[2]) / list_sum(group_strengths) as alpha
@@ -14,21 +16,19 @@ with own as (
 
 tests as (
     -- For each quantity X: X_null, X_null_se, X_z and X_p.
-    pivot _null_tests
+    pivot (
+        select
+            id, null_model, quantity, mean, se, z, p,
+            max(nulls) over same_null as nulls,
+            list_sort(list(quantity) filter (at_floor) over same_null) as at_floor
+        from _null_tests
+        window same_null as (partition by id, null_model)
+    )
     on quantity in (
         energy, lambda_1, lambda_2, lambda_min, lambda_2_abs,
         modularity_lambda, participation, clustering
     )
     using any_value(mean) as "null", any_value(se) as null_se, any_value(z) as z, any_value(p) as p
-    group by id, null_model
-),
-
-counts as (
-    select
-        id, null_model, max(nulls) as nulls,
-        ifnull(list(quantity order by quantity) filter (at_floor), []) as p_at_floor
-    from _null_tests
-    group by id, null_model
 )
 
 select
@@ -56,6 +56,6 @@ select
         as theory_eq7,
     ds_correlation,
     modularity_overlap as overlap,
-    p_at_floor
-from own left join (from tests join counts using (id, null_model)) using (id)
+    if(null_model is null, null, ifnull(at_floor, [])) as p_at_floor
+from own left join tests using (id)
 order by network, id, null_model
