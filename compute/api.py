@@ -18,7 +18,7 @@ from ingest.models.nulls import Null, Observed
 from ingest.readers.objects import as_network
 from ingest.rows import can_replay, point_on
 from store import InputError, Store
-from store.errors import unknown
+from store.errors import FileError, unknown
 from store.ledger import Ledger
 from store.schema import SAMPLED
 from store.words import counted
@@ -36,6 +36,7 @@ RESULT = """
     join (select curve, delta, axis, baseline from points) using (curve, delta)
     order by l.model, l.n, l.k, curve, delta
 """
+READING = ("header", "layout", "columns", "separator", "threshold", "two_mode")
 ALARMS = "select curve, delta, p_value, count(*) over () from control_audit where alarm order by 3"
 NO_SPECTRUM = "select count(*) from realizations where spectrum is null"
 
@@ -91,20 +92,24 @@ def run_network(
     weighted: bool = False,
     weight: str | None = None,
     largest_component: bool = False,
-    header: bool | None = None,
     **options: Any,
 ) -> pl.DataFrame:
     """Keep a network in the store, test it against nulls, and return its row of `networks`.
 
     `network` is a file, what `ingest.read_network` gave, a matrix, or a networkx or igraph graph,
-    whose edge attribute `weight` is then used. `options` are as for `run_study`.
+    whose edge attribute `weight` is then used. `options` are those of `read_network` for a file,
+    and those of `run_study`.
     """
+    reading = {name: options.pop(name) for name in READING if name in options}
     engine = _engine(f"run_network({getattr(network, 'name', str(network))!r:.200}", options)
     _require_none_left(options)
     count = values.whole("nulls", nulls, 0, MAX_ROWS)
     seed = None if seed is None else values.whole("seed", seed, 0)
-    network = as_network(network, labels, weighted, weight, largest_component, header)
-    model = Null(network, null)
+    try:
+        network = as_network(network, labels, weighted, weight, largest_component, **reading)
+        model = Null(network, null)
+    except (InputError, PermissionError) as error:
+        raise FileError(str(error)) from None
     for note in network.notes:
         engine.console.print(note)
     observed = Sweep((Observed(network),), ENERGY, "realizations", 1, seed=0)

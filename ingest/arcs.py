@@ -12,6 +12,12 @@ from scipy.sparse import csr_array
 from ingest.graph import Graph, distinct_pairs
 from store.errors import InputError
 
+NAMES = ("name", "label", "id")  # the first such attribute that tells all nodes apart names them
+WEIGHTS = ("weight", "weights", "value", "count", "strength", "w", "tie", "freq", "frequency")
+ROUNDING = 1e-5  # relative, as between numbers that were printed to six digits
+_INVISIBLE = dict.fromkeys(map(ord, "\u00a0\u2007\u2009\u202f"), " ")
+_INVISIBLE |= dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"), "")
+
 
 @dataclass
 class Arcs:
@@ -22,7 +28,8 @@ class Arcs:
     lines: NDArray[Any] | None = None  # where each arc stands
     attributes: dict[str, list[Any]] = field(default_factory=dict)  # of the nodes
     notes: list[str] = field(default_factory=list)
-    guess: str | None = None  # the column taken for the weights, if nothing says that it holds them
+    columns: list[str] = field(default_factory=list)  # of the arcs, which could be their weights
+    ordered: bool = True  # whether the source lists its nodes, and `names` keeps that order
 
     def simple(self) -> csr_array:
         pairs = distinct_pairs(self.sources, self.targets)
@@ -32,7 +39,7 @@ class Arcs:
         """Weights of repeated arcs add up, and so do the two directions unless they only mirror."""
         weights, n = self.weights, len(self.names)
         assert weights is not None
-        if (bad := ~((weights >= 0) & (weights < 1e100))).any():
+        if (bad := ~((weights >= 0) & (weights < 1e100)) & (self.sources != self.targets)).any():
             at = int(bad.argmax())
             place = f", line {self.lines[at]}" if self.lines is not None else ""
             ends = " and ".join(repr(self.names[end[at]]) for end in (self.sources, self.targets))
@@ -42,16 +49,31 @@ class Arcs:
             )
         keep = (self.sources != self.targets) & (weights > 0)
         matrix = csr_array((weights[keep], (self.sources[keep], self.targets[keep])), shape=(n, n))
-        if (matrix - matrix.T).count_nonzero():
+        if (result := symmetrised(matrix)) is None:
             if matrix.multiply(matrix.T).nnz:
                 self.notes.append("Added up the weights of the two directions.")
-            matrix = csr_array(matrix + matrix.T)
-        matrix.sort_indices()
+            result = csr_array(matrix + matrix.T)
+        result.sort_indices()
+        return result
+
+
+def symmetrised(matrix: csr_array) -> csr_array | None:
+    """The mean of a matrix and its transpose, or None if they differ by more than rounding."""
+    gap = abs(matrix - matrix.T)
+    if not gap.count_nonzero():
         return matrix
+    # What should have cancelled to 0 is left at the last digit of the largest entries.
+    noise = 1e-15 * abs(matrix.data[np.isfinite(matrix.data)]).max(initial=0)
+    if (gap - ROUNDING * abs(matrix + matrix.T) / 2).max() > noise:
+        return None
+    return csr_array(matrix / 2 + matrix.T / 2)
 
 
 def as_text(value: Any) -> str | None:
     """A name or label. Parsers give 3.0 for 3, and NaN or nothing for one that is missing."""
     if isinstance(value, float):
         return None if np.isnan(value) else repr(value).removesuffix(".0")
-    return None if value is None else unicodedata.normalize("NFC", str(value).strip()) or None
+    text = "" if value is None else str(value)
+    if not text.isascii():  # a space or an accent can be encoded in several ways
+        text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
+    return text.strip() or None

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ingest.arcs import Arcs, as_text
+from ingest.arcs import Arcs, as_text, symmetrised
 from ingest.graph import Graph
 from ingest.jit import jit
 from store.errors import InputError
@@ -97,9 +97,12 @@ def _checked(given: Any) -> csr_array:
         raise InputError(
             "The matrix has a negative or non-finite entry. Pass weights of 0 or more."
         )
-    if not _symmetric(matrix.indptr, matrix.indices, matrix.data):
+    if _symmetric(matrix.indptr, matrix.indices, matrix.data):
+        return matrix
+    if (mean := symmetrised(matrix)) is None:
         raise InputError("The matrix is not symmetric. Pass an undirected graph, such as A + A.T.")
-    return matrix
+    mean.sort_indices()
+    return mean
 
 
 @jit()

@@ -9,6 +9,10 @@ class InputError(ValueError):
     """Bad input. The message names the cause and the remedy."""
 
 
+class FileError(InputError):
+    """A fault of one network's file, which need not stop the work on others."""
+
+
 class DamageError(InputError):
     """A file of a store is damaged, foreign, duplicated or missing."""
 

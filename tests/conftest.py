@@ -55,7 +55,9 @@ def expected():
     """Gives the real files in a folder, with their exact values, where they are at hand."""
 
     def read(name):
-        folder = ROOT.parent / "shared" / name
+        folder = (
+            ROOT / "tests/ingest/readers" if name == "inputs" else ROOT.parent / "shared"
+        ) / name
         if not folder.exists():
             pytest.skip(f"the files of {name} are not at hand")
         return folder, pl.read_csv(folder / "expected.csv", infer_schema_length=None).to_dicts()

@@ -109,7 +109,7 @@ def _study(what: Text, name: Text) -> str:
         return name
     if what in OTHER_COMMANDS:
         raise InputError(f"{what} is a command of its own. Start with: detectability {what}")
-    if what not in MODELS and ":" not in what:
+    if what.lower() not in MODELS and ":" not in what:
         raise unknown("command", what, [*MODELS, "study", *OTHER_COMMANDS])
     if name is not None:
         raise InputError(f"Unexpected argument {name!r}. Write lists with no spaces: --k 5,10.")

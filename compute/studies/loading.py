@@ -24,7 +24,7 @@ def load(study: Study, overrides: Settings) -> list[Sweep]:
     # None leaves an option unset, but may be meant for a function's own parameter.
     own = inspect.signature(study).parameters if callable(study) else ()
     overrides = _spelt({key: x for key, x in overrides.items() if x is not None or key in own})
-    if callable(study) or study in MODELS or names_function(str(study)):
+    if callable(study) or _is_model(study) or names_function(str(study)):
         return sweeps({**overrides, "model": study}, Path())
     path = _path(study)
     shared = _read(path)
@@ -36,6 +36,10 @@ def load(study: Study, overrides: Settings) -> list[Sweep]:
         raise InputError(f"In {study}, start each sweep with a line [[sweep]].")
     layers = [(_spelt(shared), _spelt(table), overrides) for table in tables]
     return [sweep for each in layers for sweep in sweeps(_overlay(*each), path.parent)]
+
+
+def _is_model(study: Study) -> bool:
+    return isinstance(study, str) and study.lower() in MODELS
 
 
 def _path(study: str | os.PathLike[str]) -> Path:

@@ -31,7 +31,7 @@ def curves(settings: Settings, folder: Path, other_keys: Iterable[str]) -> list[
         )
     if callable(model) or ":" in str(model):
         return _custom(UserFunction.of(model, folders=[folder]), given, other_keys)
-    if str(model) not in MODELS:
+    if (model := str(model).lower()) not in MODELS:
         raise unknown("model", model, MODELS)
     for key in given:
         if key in ("axis", "baseline"):

@@ -66,7 +66,8 @@ def switch(name: str, value: object) -> bool:
 def array(name: str, given: Any, folder: Path) -> Numbers:
     """One value that is a list or a matrix: itself, `1,2;3,4`, or the name of its file."""
     if isinstance(given, str | Path) and not re.fullmatch(r"[-+.,;e\d\s]+", str(given)):
-        from ingest.readers.tables import read_numbers  # it loads polars, which a worker must not
+        # It loads polars, which a worker must not.
+        from ingest.readers.tables.files import read_numbers
 
         given = read_numbers(folder / given)
     try:

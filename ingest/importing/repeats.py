@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 from scipy.special import pdtrc
 
-from ingest.readers.tables import Table
+from ingest.readers.tables.cells import Table
 from store import files
 from store.errors import InputError
 from store.ledger import Ledger
@@ -25,7 +25,9 @@ BEYOND_CHANCE = 1e-4
 
 
 def source_of(body: Table) -> str:
-    body.trimmed().cells.write_csv(cells := io.BytesIO(), include_header=False)
+    body = body.tidied(columns=True)
+    frame = pl.DataFrame({str(at): body.text(body.column(at)) for at in range(body.width)})
+    frame.write_csv(cells := io.BytesIO(), include_header=False)
     return f"import:{hashlib.sha256(cells.getbuffer()).hexdigest()[:16]}"
 
 

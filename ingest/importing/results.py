@@ -16,7 +16,9 @@ import polars as pl
 from ingest.importing.repeats import source_of, unseen
 from ingest.models import MODELS, Model
 from ingest.models.axes import AXES
-from ingest.readers.tables import Table, as_numbers, plain_name, read_table
+from ingest.readers.source import Source
+from ingest.readers.tables.cells import Table, as_numbers, plain_name
+from ingest.readers.tables.files import read_table, without_comments
 from store.commit import commit_records, commit_rows
 from store.errors import InputError, unknown
 from store.files import as_table
@@ -52,7 +54,7 @@ def import_results(
     for name in (*columns, *constants):
         if name not in (valid := POINT if name in constants else (*POINT, *VALUES)):
             raise unknown("name", name, valid)
-    body, places = _find_columns(read_table(Path(path).expanduser()), columns)
+    body, places = _find_columns(read_table(Source.at(Path(path).expanduser())), columns)
     frame = pl.DataFrame({name: _values(body, name, at) for name, at in places.items()})
     if both := [name for name in constants if name in places]:
         raise InputError(f"{both[0]} is both a column of {path} and a constant. Give it once.")
@@ -80,9 +82,9 @@ def import_results(
 
 def _find_columns(table: Table, columns: dict[str, str]) -> tuple[Table, dict[str, int]]:
     """The rows under the header, and where each of the store's names is in them."""
-    table, taken = table.without_comments(), {*map(plain_name, columns.values())}
+    table, taken = without_comments(table), {*map(plain_name, columns.values())}
     sought = {name: name for name in (*POINT, *VALUES) if name not in taken} | columns
-    rows = table.cells[:10].rows()
+    rows = table.head[:10]
     scores = [len({*map(plain_name, row)} & {*map(plain_name, sought.values())}) for row in rows]
     top = int(np.argmax(scores))
     heading, places = rows[top], {}
@@ -96,24 +98,22 @@ def _find_columns(table: Table, columns: dict[str, str]) -> tuple[Table, dict[st
             places[name] = found[0]
         elif name in columns:
             raise unknown("column", column, filter(None, heading))
-    if not places.keys() & VALUES or top + 1 == len(table.cells):
+    if not places.keys() & VALUES or top + 1 == len(table):
         raise InputError(
             f"{table.path} has no rows of {', '.join(VALUES[:4])} or the like. Say which of its "
             f"columns is which, as in --column energy=E. "
             f"It has: {', '.join(filter(None, heading))}."
         )
-    body, width = table[top + 1 :], max(at for at, cell in enumerate(heading) if cell) + 1
-    if body.cells.width > width and (longer := body.column(width).is_not_null()).any():
-        raise body.fault(longer.arg_max() or 0, "this row has more cells than the header. Mend it.")
-    if body.cells[-1, width - 1] is None and body.column(width - 1).null_count() == 1 < len(
-        body.cells
-    ):
-        raise body.fault(len(body.cells) - 1, "this row is short. If it was cut off, remove it.")
+    body, width = table[top + 1 :], len(heading)
+    if (longer := body.widths > width).any():
+        raise body.fault(longer.argmax(), "this row has more cells than the header. Mend it.")
+    if body.widths[-1] < width and np.sum(body.widths < width) == 1 < len(body):
+        raise body.fault(-1, "this row is short. If it was cut off, remove it.")
     return body, places
 
 
 def _values(body: Table, name: str, at: int) -> pl.Series:
-    cells = body.column(at)
+    cells = body.text(body.column(at)).replace("NA", None)  # as R writes a missing value
     if name == "model":
         return cells.str.to_lowercase()
     numbers = as_numbers(cells)
@@ -130,7 +130,8 @@ def _values(body: Table, name: str, at: int) -> pl.Series:
         row = int(bad.argmax())
         raise body.fault(
             row,
-            f"{cells[row] or ''!r} is no value of {name}. Write it like 1234.5, or remove the row.",
+            f"{body.word(body.column(at)[row])!r} is no value of {name}. "
+            "Write it like 1234.5, or remove the row.",
         )
     return pl.Series(numbers).fill_nan(None)
 
@@ -166,7 +167,7 @@ def _point(given: dict[str, Any]) -> Model:
     if "c_in" in value and "c_out" in value:
         value.setdefault("k", value["c_in"] + value["c_out"])
     axes, name = [axis for axis in AXES if axis in value], given.get("model")
-    if name is not None and name not in MODELS:
+    if name is not None and (name := str(name).lower()) not in MODELS:
         raise unknown("model", name, MODELS)
     needed = MODELS[name].required() if name else ["model"]
     needed = [key for key in needed if key != "delta" or not axes]

@@ -2,32 +2,17 @@
 
 import os
 import re
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ingest.arcs import Arcs
 from ingest.convert import library_arcs, with_attributes
 from ingest.network import Network
-from ingest.readers.attributed import read_gexf, read_with_igraph
 from ingest.readers.convention import network_of
-from ingest.readers.edge_list import read_edge_list
 from ingest.readers.examples import PREFIX, example_graph
-from ingest.readers.matrix import read_matrix_market, read_matrix_table, read_npz
-from ingest.readers.tables import read_bytes, read_table
-from store.errors import InputError
-from store.words import counted
-
-# Each format's ending, how its files begin, and its reader. Any other file is a table.
-FORMATS: list[tuple[str, bytes, Callable[[Path, bytes], Arcs]]] = [
-    (".npz", rb"\APK.{0,100}?(indices|row|format)\.npy", read_npz),
-    (".mtx", rb"\A\W*MatrixMarket", read_matrix_market),
-    (".gexf", rb"<gexf\b", read_gexf),
-    (".graphml", rb"<graphml\b", partial(read_with_igraph, "GraphML")),
-    (".gml", rb"(^|\A\W*)\s*graph\s*\[", partial(read_with_igraph, "GML")),
-    (".paj", rb"(^|\A\W*)\*vertices\s", partial(read_with_igraph, "Pajek")),
-]
+from ingest.readers.formats import read_arcs
+from ingest.readers.options import NO_WEIGHT, Options
+from ingest.readers.source import PACKED, Source
 
 
 def read_network(
@@ -36,38 +21,37 @@ def read_network(
     weighted: bool = False,
     largest_component: bool = False,
     header: bool | None = None,
+    *,
+    layout: str | None = None,
+    columns: str | Sequence[str | int] | None = None,
+    weight: str | int | None = None,
+    separator: str | None = None,
+    threshold: float | str | None = None,
+    two_mode: bool = False,
 ) -> Network:
-    """The file's graph, with its nodes' `.names`, and `.notes` on what the convention did to it.
+    """The file's graph, with its nodes' `.names`, and `.notes` on how it was read.
 
     `labels` is a node attribute, a file of names and labels, `FILE:COLUMN`, or a mapping.
-    `header` says whether an edge list's first row names its columns, where that is not clear.
+    A file that can be read in two ways is refused, with the option that settles it:
+
+    - `layout`: "edges", "matrix", "incidence" or "neighbours".
+    - `header`: whether the first row names the columns.
+    - `columns`: the two that hold an edge's nodes, by name or by number from 1.
+    - `weight`: the column or attribute whose weights are used, or "none".
+    - `separator`: one character, or "tab", "space", "comma", "semicolon" or "bar".
+    - `threshold`: only weights above it are edges.
+    - `two_mode`: the two columns, or a matrix's rows and columns, are different kinds of node.
     """
     path = Path(path).expanduser()
+    options = Options.of(weighted, header, layout, columns, weight, separator, threshold, two_mode)
     if str(path).startswith(PREFIX) and not path.exists():
+        options.refuse("an example", "columns", "layout", "separator", "two_mode")
         graph = example_graph(name := str(path).removeprefix(PREFIX))
-        arcs = library_arcs(graph, "weight" if weighted else None)
+        is_needed = (options.weighted or threshold is not None) and options.weight != NO_WEIGHT
+        arcs = library_arcs(graph, (options.weight or "weight") if is_needed else None)
         assert arcs is not None
         arcs = with_attributes(arcs, graph)
-        return network_of(arcs, path, name, labels, weighted, largest_component)
-    name = re.sub(r"(\.\w{1,7})?(\.gz)?$", "", path.name, flags=re.I) or path.name
-    return network_of(_read(path, header), path, name, labels, weighted, largest_component)
-
-
-def _read(path: Path, header: bool | None) -> Arcs:
-    data = read_bytes(path)
-    endings = [ending.lower() for ending in path.suffixes if ending.lower() != ".gz"][-1:]
-    by_content = (
-        read for _, start, read in FORMATS if re.search(start, data[:4096], re.I | re.M | re.S)
-    )
-    by_ending = (read for ending, _, read in FORMATS if [ending] == endings)
-    if read := next(by_content, None) or next(by_ending, None):
-        return read(path, data)
-    whole = read_table(path, data)
-    table, rows = whole.without_comments(), len(whole.cells)
-    del data, whole
-    if table.cells.is_empty():
-        raise InputError(f"{path} has only comments. If its names start with # or %, rename them.")
-    arcs = read_matrix_table(table) or read_edge_list(table, header)
-    if marked := rows - len(table.cells):
-        arcs.notes.append(f"Took {counted(marked, 'line')} that start with # or % for comments.")
-    return arcs
+    else:
+        name = re.sub(r"\.\w{1,7}$", "", PACKED.sub("", path.name)) or path.name
+        arcs = read_arcs(Source.at(path), options)
+    return network_of(arcs, path, name, labels, options, largest_component)

@@ -1,38 +1,44 @@
 """Make a network of some arcs, under one convention: simple, undirected and unweighted."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from ingest.arcs import Arcs
 from ingest.network import Network
-from ingest.readers.labels import labels_of
+from ingest.readers.labels import checked, label_nodes
+from ingest.readers.names import remarks
+from ingest.readers.options import Options
 from store.errors import InputError
 from store.words import counted
 
 
 def network_of(
-    arcs: Arcs, origin: Path, name: str, labels: Any, weighted: bool, largest_component: bool
+    arcs: Arcs, origin: Path, name: str, labels: Any, options: Options, largest_component: bool
 ) -> Network:
-    notes, kept = arcs.notes, np.arange(len(arcs.names))
-    if arcs.weights is not None and (weighted or not arcs.guess) and not arcs.weights.all():
-        arcs = _without_zeros(arcs)
-    if weighted and arcs.guess and arcs.weights is not None:
-        notes.append(f"The weights are the column {arcs.guess}.")
-    if weighted and arcs.weights is None:
-        raise InputError(
-            f"{origin} has no weights. Name their column weight, or leave out --weighted."
-        )
+    notes, weighted = arcs.notes, options.weighted
+    if arcs.weights is None and (weighted or options.threshold is not None):
+        option = "--weighted" if weighted else "--threshold"
+        if listed := ", ".join(arcs.columns[:50]):
+            raise InputError(
+                f"Nothing in {origin} is named weight. Give --weight one of: {listed}."
+            )
+        raise InputError(f"{origin} has no weights. Leave out {option}.")
+    given, arcs = len(arcs.sources), _ties(arcs, options.threshold)
+    found = None if labels is None else label_nodes(arcs, labels)
     adjacency = arcs.weighted(str(origin)) if weighted else arcs.simple()
     if not adjacency.nnz:
-        raise InputError(
-            f"{origin} has no edge between two nodes. If it was cut short, fetch it again."
-        )
+        remedy = "Check that it is the right file."
+        if len(arcs.sources) < given:
+            remedy = "Its weights are 0 or too low. Give --weight none, or a lower --threshold."
+        raise InputError(f"{origin} has no edge between two nodes. {remedy}")
 
+    kept = np.arange(len(arcs.names))
+    notes += remarks(arcs.names)
     if loops := int(np.sum(arcs.sources == arcs.targets)):
         notes.append(f"Dropped {counted(loops, 'loop')}.")
     if (joining := len(arcs.sources) - loops) > adjacency.nnz // 2:
@@ -47,8 +53,8 @@ def network_of(
         notes.append(f"Kept the largest component: {len(kept):,} of {len(component):,} nodes.")
         adjacency = csr_array(adjacency[kept][:, kept])
 
-    groups = None if labels is None else labels_of(arcs, kept, labels, notes)
-    names: NDArray[Any] = np.array(arcs.names, object)[kept]
+    names = np.array(arcs.names, object)[kept]
+    groups = None if found is None else checked([found[at] for at in kept], names.tolist())
     attributes = {key: [values[at] for at in kept] for key, values in arcs.attributes.items()}
     kind = "weighted" if weighted else "unweighted"
     size = f"{counted(len(kept), 'node')} and {counted(adjacency.nnz // 2, 'edge')}"
@@ -56,13 +62,20 @@ def network_of(
     return Network(adjacency, groups, names, name, weighted, tuple(notes), attributes)
 
 
-def _without_zeros(arcs: Arcs) -> Arcs:
+def _ties(arcs: Arcs, threshold: float | None) -> Arcs:
     """A weight of 0 is no edge, as in a matrix."""
-    assert arcs.weights is not None
-    keep = arcs.weights != 0
-    arcs.notes.append(f"Dropped {counted(int(np.sum(~keep)), 'arc')} of weight 0.")
+    if (weights := arcs.weights) is None:
+        return arcs
+    keep = weights != 0
+    if threshold is not None:
+        keep &= weights > threshold
+    elif negative := int(np.sum((weights < 0) & (arcs.sources != arcs.targets))):
+        kept = counted(negative, "arc")
+        arcs.notes.append(f"Kept {kept} of negative weight, which --threshold 0 would drop.")
+    if keep.all():
+        return arcs
+    which = "0" if threshold is None else f"{threshold:g} or less, or none"
+    arcs.notes.append(f"Dropped {counted(int(np.sum(~keep)), 'arc')} of weight {which}.")
     lines = None if arcs.lines is None else arcs.lines[keep]
-    ends = arcs.sources[keep], arcs.targets[keep]
-    return Arcs(
-        arcs.names, *ends, arcs.weights[keep], lines, arcs.attributes, arcs.notes, arcs.guess
-    )
+    ends = {"sources": arcs.sources[keep], "targets": arcs.targets[keep]}
+    return replace(arcs, **ends, weights=weights[keep], lines=lines)

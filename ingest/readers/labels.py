@@ -1,5 +1,7 @@
 """Each node's group: from an attribute, or from a file or mapping joined by node name."""
 
+import re
+import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -7,37 +9,67 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ingest.arcs import Arcs, as_text
-from ingest.readers.attributed import NAMES
-from ingest.readers.tables import plain_name, read_table
+from ingest.arcs import NAMES, Arcs, as_text
+from ingest.readers.formats.records import partition
+from ingest.readers.names import spelling
+from ingest.readers.source import Source, file_of
+from ingest.readers.tables.cells import Table, plain_name
+from ingest.readers.tables.files import read_table, without_comments
+from ingest.readers.tables.heading import IDENTIFIERS, commented_heading, place_of
 from store.errors import InputError
 from store.words import counted
 
 GROUPS = ("group", "community", "class", "cluster")  # headings to prefer to the second column
+MOST_UNNAMED_COLUMNS = 3
+MOST_SEARCHED = 50  # columns, for the one that holds the names
+
+Labels = dict[str, str | None]
 
 
-def labels_of(arcs: Arcs, kept: NDArray[Any], given: Any, notes: list[str]) -> NDArray[np.str_]:
-    """For the nodes that are `kept`."""
-    attributes = {plain_name(key): key for key in arcs.attributes}
-    if not (hasattr(given, "items") or isinstance(given, str | Path)):
+def label_nodes(arcs: Arcs, given: Any) -> list[str | None]:
+    """Each node's label. A node that only a file of labels lists is added to `arcs`."""
+    if hasattr(given, "items"):
+        pairs = given.items()
+        return _joined(arcs, {spelling(as_text(key) or ""): as_text(x) for key, x in pairs})[0]
+    if not isinstance(given, str | Path):
         raise InputError(
             "labels must be an attribute's name, a file, or a mapping from node names."
         )
-    if hasattr(given, "items"):
-        found = _joined(arcs, {as_text(key): as_text(value) for key, value in given.items()})
-    elif given in arcs.attributes or (
-        plain_name(str(given)) in attributes and not Path(given).is_file()
+    keys = [*arcs.attributes]
+    if (at := place_of(str(given), keys)) is not None and (
+        given in keys or not Path(given).is_file()
     ):
-        found = arcs.attributes.get(given) or arcs.attributes[attributes[plain_name(given)]]
+        return arcs.attributes[keys[at]]
+    path, column = _file_and_column(arcs, str(given))
+    source = Source.at(path)
+    if re.match(rb"\W*(%.*\s*)*\*(vertices|partition)", source.data, re.I):
+        values = partition(source.text())
+        if arcs.ordered:
+            if len(values) != len(arcs.names):
+                raise InputError(
+                    f"{path} has {len(values):,} labels for {len(arcs.names):,} nodes. "
+                    "Check that it is this network's partition."
+                )
+            return [*values]
+        listed: Labels = {str(at): value for at, value in enumerate(values, 1)}
     else:
-        found = _joined(arcs, _read(*_file_and_column(arcs, str(given)), arcs, notes))
+        listed = _read(read_table(source), column, arcs)
+    found, others = _joined(arcs, listed)
+    if others and not arcs.ordered:  # a list of edges has no way to mention such a node
+        arcs.names = [*arcs.names, *others]
+        lone = f"{counted(len(others), 'node')} with no edge, such as {others[0]!r}"
+        arcs.notes.append(f"Added {lone}, from {path.name}.")
+        return found + [listed[name] for name in others]
+    if others:
+        absent = f"{counted(len(others), 'name')} of {path.name}, such as {others[0]!r}"
+        arcs.notes.append(f"Passed over {absent}, which the network's own list of nodes lacks.")
+    return found
 
-    labels = [found[node] for node in kept]
-    if bare := [
-        arcs.names[node] for node, label in zip(kept, labels, strict=True) if label is None
-    ]:
+
+def checked(labels: list[str | None], names: Sequence[str]) -> NDArray[np.str_]:
+    if bare := [name for name, label in zip(names, labels, strict=True) if label is None]:
         raise InputError(
-            f"{counted(len(bare), 'node')} of {len(kept):,} got no label, such as {bare[0]!r}. "
+            f"{counted(len(bare), 'node')} of {len(names):,} got no label, such as {bare[0]!r}. "
             "Give each node one, under its name in the network's file."
         )
     if not 1 < (groups := len(set(labels))) < len(labels):
@@ -48,64 +80,115 @@ def labels_of(arcs: Arcs, kept: NDArray[Any], given: Any, notes: list[str]) -> N
     return np.array(labels, str)
 
 
-def _joined(arcs: Arcs, labels: Mapping[Any, str | None]) -> list[str | None]:
-    """A file may give its nodes both a label and an id. Join on whichever matches most."""
-    namings = [arcs.names, *(each for key, each in arcs.attributes.items() if key in NAMES)]
-    best: Sequence[Any] = max(namings, key=lambda names: sum(name in labels for name in names))
-    return [labels.get(name) for name in best]
+def _namings(arcs: Arcs) -> list[list[str]]:
+    """A file may give its nodes both a label and an id."""
+    given = [arcs.names, *(each for key, each in arcs.attributes.items() if key in NAMES)]
+    return [[spelling(name or "") for name in names] for names in given]
+
+
+def _joined(arcs: Arcs, labels: Mapping[str, str | None]) -> tuple[list[str | None], list[str]]:
+    """By the naming that matches most. Also gives the names that match no node."""
+    best = max(_namings(arcs), key=lambda names: sum(name in labels for name in names))
+    known = {*best, ""}
+    others = [name for name, label in labels.items() if name not in known and label is not None]
+    return [labels.get(name) for name in best], others
 
 
 def _file_and_column(arcs: Arcs, given: str) -> tuple[Path, str | None]:
-    file, _, column = given.rpartition(":")
-    for path, name in ((Path(given), None), (Path(file), column)):
-        if path.expanduser().is_file():
-            return path.expanduser(), name
+    whole, (file, _, column) = Path(given).expanduser(), given.rpartition(":")
+    if file and not whole.is_file() and file_of(Path(file).expanduser()):
+        return Path(file).expanduser(), column
+    if file_of(whole):
+        return whole, None
     own = f"The nodes have: {', '.join(arcs.attributes)}." if arcs.attributes else "Check the path."
     raise InputError(f"{given!r} is neither a node attribute nor a file of labels. {own}")
 
 
-def _read(path: Path, wanted: str | None, arcs: Arcs, notes: list[str]) -> dict[str, str | None]:
-    table = read_table(path)
-    if table.cells.width < 2:
-        raise table.fault(0, "a row needs a node's name and then its label.")
-    known = {*arcs.names, *(name for key in NAMES for name in arcs.attributes.get(key, []))}
-    matches = [sum(name in known for name in set(column)) for column in table.cells[:, :2]]
-    numbered = table.cells[0, 0] is None  # a data frame's row numbers have no heading
-    key = int(
-        matches[1] + numbered > matches[0] and (matches[1] > matches[0] or table.cells.width > 2)
-    )
-    first = next((row for row, name in enumerate(table.column(key)) if name in known), 0)
-    headings = [row for row in table.cells[:first].rows() if row[0 if key else 1] or row[-1]]
-    names = [[*map(plain_name, row)] for row in headings]
+def _read(table: Table, wanted: str | None, arcs: Arcs) -> Labels:
+    """The names are in the column that matches most nodes, below any titles and header."""
+    known = {name for names in _namings(arcs) for name in names} - {""}
+    if not any(name[0] in "#%" for name in known):
+        table = without_comments(table)
+    table = table.tidied(columns=True)
+    if table.width < 2:
+        raise table.question(
+            "there is only one column", "Give each row a node's name and its label."
+        )
+    words = [*map(spelling, table.words.to_pylist())]
+    is_node = np.array([word in known for word in words])
+    columns = range(min(table.width, MOST_SEARCHED))
+    matches = [np.sum(table.holds(table.column(at)) & is_node) for at in columns]
+    if max(matches) < len(arcs.names) and is_node[table.codes].all() and wanted is None:
+        if len({*table.codes}) == len(table.codes):  # SNAP lists a group's members on each line
+            rows, _, codes = table.cells()
+            return {words[code]: str(row + 1) for row, code in zip(rows, codes, strict=True)}
+        if table.is_ragged:
+            raise table.question("these look like groups that overlap", "Give each node one label.")
 
-    sought = GROUPS if wanted is None else (plain_name(wanted),)
-    found = [
-        (row, names[at].index(name))
-        for name in sought
-        for at, row in enumerate(headings)
-        if name in names[at]
-    ]
-    if wanted is not None and not found:
-        valid = ", ".join(filter(None, headings[-1])) if headings else "none, as it has no header"
-        raise InputError(f"{path} has no column {wanted!r}. Its columns: {valid}.")
-    body = (
-        table[first:].without_comments()
-        if not any(name and name[0] in "#%" for name in known)
-        else table[first:]
+    best = [at for at in columns if matches[at] == max(matches)]
+    top = _count_headings(table, is_node[table.column(best[0])], wanted)
+    body = table[top:]
+    heading = table[top - 1 :].head[0] if top else commented_heading(body)
+    if top and len(heading) == body.widths.min(initial=0) - 1 and body.is_distinct(0):
+        heading = ["", *heading]  # R gives its row names no heading
+    # Row numbers can match numbered nodes too, and give way.
+    key = next(
+        (at for at in best if plain_name("".join(heading[at : at + 1])) not in ("", "unnamed_0")),
+        best[0],
     )
-    usual = key + 1 if body.cells.width > key + 1 and body.column(key + 1).count() else 0
-    heading, column = found[0] if found else (headings[-1] if headings else None, usual)
-    if heading and body.trimmed().cells.width > 2:
-        notes.append(f"The labels are the column {heading[column]!r} of {path.name}.")
-    if table.separator == " " and body.cells.width > column + 1:
-        more = body.column(column + 1).is_not_null()
-        if more.any() and not (heading and heading[column + 1]):
-            raise body.fault(
-                more.arg_max() or 0, "a node can have one label. Quote one with a space."
-            )
-
-    labels: dict[str, str | None] = {}
-    for row, (name, label) in enumerate(zip(body.column(key), body.column(column), strict=True)):
+    column = _label_column(body, heading, key, wanted)
+    if body.width > 2:
+        name = "".join(heading[column : column + 1]) or column + 1
+        arcs.notes.append(f"The labels are the column {name!r} of {table.path.name}.")
+    if (
+        table.separator == " "
+        and wanted is None
+        and body.width > (width := len(heading) or column + 1) > key
+    ):
+        raise body.fault(
+            np.argmax(body.widths > width),
+            "a node can have one label. Quote one with a space, or name a column as FILE:2.",
+        )
+    labels: Labels = {}
+    for row, (node, code) in enumerate(zip(body.column(key), body.column(column), strict=True)):
+        name, label = words[node], words[code] or None
         if labels.setdefault(name, label) != label and name in known:
             raise body.fault(row, f"{name!r} already has the label {labels[name]!r}. Give it one.")
     return labels
+
+
+def _count_headings(table: Table, is_node: NDArray[np.bool_], wanted: str | None) -> int:
+    """A row above the first known node is a node with no edge if its label recurs below."""
+    first = int(is_node.argmax())
+    for at, row in enumerate(table.head[:first]):
+        if any(name and place_of(name, row) is not None for name in (wanted, *GROUPS)):
+            return at + 1
+    below = table.holds(table[first:].codes)
+    while first and table.widths[first - 1] > 1 and below[table[first - 1 : first].codes].any():
+        first -= 1
+    return first
+
+
+def _label_column(body: Table, heading: list[str], key: int, wanted: str | None) -> int:
+    names = [*heading, *[""] * (body.width - len(heading))]
+    for name in GROUPS if wanted is None else [wanted]:
+        if (at := place_of(name, heading)) is not None:
+            return at
+    if wanted and wanted.isdecimal() and 1 <= int(wanted) <= body.width:
+        return int(wanted) - 1
+    others = [
+        at for at in range(body.width) if at != key and (names[at] or not heading or at > key)
+    ]
+    if wanted is None and others:
+        is_plain = others[0] == key + 1 and (
+            not IDENTIFIERS.fullmatch(plain_name(names[key + 1]))
+            if heading
+            else body.width <= MOST_UNNAMED_COLUMNS
+        )
+        if len(others) == 1 or is_plain:
+            return others[0]
+    listed = [names[at] or str(at + 1) for at in others] or ["2"]
+    cause = f"there is no column {wanted!r}" if wanted else "several columns could hold the labels"
+    option = f"--labels {shlex.quote(str(body.path))}:COLUMN"
+    remedy = f"Give {option}, with one of: {', '.join(listed[:MOST_SEARCHED])}."
+    raise body.question(cause, remedy, heading)

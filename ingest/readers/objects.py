@@ -12,6 +12,7 @@ from ingest.convert import as_graph, library_arcs, with_attributes
 from ingest.network import Network
 from ingest.readers import read_network
 from ingest.readers.convention import network_of
+from ingest.readers.options import Options
 from store.errors import InputError
 
 
@@ -21,15 +22,14 @@ def as_network(
     weighted: bool = False,
     weight: str | None = None,
     largest_component: bool = False,
-    header: bool | None = None,
+    **reading: Any,
 ) -> Network:
     """Every option takes effect or is refused. `labels` may also list each node's group."""
     if isinstance(given, str | os.PathLike):
-        if weight is not None:
-            raise InputError("weight is for networkx and igraph. For a file, pass weighted=True.")
-        return read_network(given, labels, weighted, largest_component, header)
-    if header is not None:
-        raise InputError("header is for a file. Leave it out.")
+        return read_network(given, labels, weighted, largest_component, weight=weight, **reading)
+    for option, value in reading.items():
+        if value is not None and (option, value) != ("two_mode", False):
+            raise InputError(f"{option} is for a file. Leave it out.")
     is_library = hasattr(given, "get_edgelist") or hasattr(given, "number_of_nodes")
     if arcs := library_arcs(given, weight or ("weight" if weighted and is_library else None)):
         arcs, weighted = with_attributes(arcs, given), arcs.weights is not None
@@ -59,5 +59,7 @@ def as_network(
             raise InputError(f"There are {len(labels)} labels for {n} nodes. Give each node one.")
         labels = dict(zip(arcs.names, labels, strict=True))
     name = given.name if isinstance(getattr(given, "name", 0), str) and given.name else "network"
-    network = network_of(arcs, Path("the graph"), name, labels, weighted, largest_component)
+    network = network_of(
+        arcs, Path("the graph"), name, labels, Options(weighted), largest_component
+    )
     return replace(network, notes=(*getattr(given, "notes", ()), *network.notes))

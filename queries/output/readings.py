@@ -51,7 +51,7 @@ def reading(row: Row) -> Reading:
 
     columns = (("", ".7g"), ("_null", ".5g"), ("_z", "+.1f"))
     table = [
-        [label, *(cell(row[name + ending], style) for ending, style in columns), _p(row, name)]
+        [label, *(cell(row[name + ending], style) for ending, style in columns), p_value(row, name)]
         for name, label in QUANTITIES.items()
     ]
     title = f"{row['network']}: {row['nodes']:,} nodes, {row['edges']:,} edges"
@@ -67,7 +67,7 @@ def reading(row: Row) -> Reading:
     return Reading(title, [["", "network", "null mean", "z", "p"], *table], sentences)
 
 
-def _p(row: Row, name: str) -> str:
+def p_value(row: Row, name: str) -> str:
     """A p at its floor is only a bound, and is rounded up."""
     if (p := row[f"{name}_p"]) is None:
         return "–"
@@ -80,7 +80,7 @@ def _verdict(row: Row) -> str:
     beyond = BEYOND.get(row["null_model"], "what its degrees explain")
     if row["verdict"] == "too few nulls":
         return "No verdict: a test at the level 0.05 needs at least 19 nulls."
-    p = f"(modularity λmax, p = {_p(row, 'modularity_lambda')})".replace("= ≤", "≤")
+    p = f"(modularity λmax, p = {p_value(row, 'modularity_lambda')})".replace("= ≤", "≤")
     if row["verdict"] == "no structure beyond the null":
         said = [f"At the level 0.05, the spectrum shows no structure beyond {beyond} {p}."]
     elif row["verdict"] == "localised structure":

@@ -1,3 +1,5 @@
+import re
+
 import igraph
 import networkx as nx
 import numpy as np
@@ -200,3 +202,18 @@ def test_a_p_at_its_floor_is_given_as_a_bound(test):
     reading = queries.reading(test(nx.connected_caveman_graph(8, 8), nulls=20))
     assert {row[0]: row[-1] for row in reading.table}["clustering"] == "≤ 0.096"
     assert "p ≤ 0.048" in reading.sentences[0]
+
+
+def test_a_folder_is_read_past_a_bad_file(start, tmp_path):
+    (folder := tmp_path / "nets").mkdir()
+    nx.write_gml(nx.karate_club_graph(), folder / "a.gml")
+    (folder / "b.txt").write_text("1 -> 2\n2 -> 3\n")
+    nx.write_edgelist(nx.petersen_graph(), folder / "c.txt")
+    (folder / "README.md").write_text("Three networks.")
+    process = start("-m", "compute.run", "network", "nets", "--nulls=19", "--export=groups.csv")
+    out, err = process.communicate(timeout=120)
+    assert process.returncode == 2
+    assert re.search(r"a.gml +34 +78 .*\n.*b.txt +not read.*\n.*c.txt +10 +15 ", out)
+    assert "--columns 1,3" in err
+    assert "1 file of 3 not read" in err
+    assert (tmp_path / "groups.csv").read_text().startswith("network,name,found")

@@ -126,7 +126,9 @@ def test_a_chart_has_its_zoom_tooltips_sql_and_data(computed, show):
         pl.read_csv(download.value.path()),
         queries.sql(section.locator("pre").text_content(), computed),
     )
-    assert saved["value"].drop_nulls().to_list() == pytest.approx(asked["value"].drop_nulls())
+    assert saved["value"].drop_nulls().to_list() == pytest.approx(
+        asked["value"].drop_nulls().to_list()
+    )
 
 
 def test_a_network_and_a_statistic_are_drawn_and_names_stay_text(empty, show):

@@ -146,6 +146,6 @@ def test_a_kept_graphs_nodes(computed):
     assert nodes["ds"].to_list() == graph.ds.tolist()
     assert (nodes["name"][7], nodes["label"][-1]) == ("7", "1")
     assert abs(nodes["entry"].to_numpy() @ solve(graph).modularity.vector) == pytest.approx(1)
-    assert abs(2 * (nodes["found"] == graph.labels).mean() - 1) == pytest.approx(
+    assert abs(2 * (nodes["found"].to_numpy() == graph.labels).mean() - 1) == pytest.approx(
         row["modularity_overlap"][0]
     )

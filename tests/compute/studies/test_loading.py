@@ -122,3 +122,9 @@ def test_a_fault_anywhere_in_a_study_file_stops_all_of_it(tmp_path, old, new, me
     with pytest.raises(InputError, match=message):
         compute.run_study(tmp_path / "study.toml", store=tmp_path / "results")
     assert not (tmp_path / "results").exists()
+
+
+def test_a_models_name_may_be_in_any_case(tmp_path):
+    (tmp_path / "study.toml").write_text('model = "PPM"')
+    settings = {"n": 20, "k": 3, "delta": 0}
+    assert load(tmp_path / "study.toml", settings) == load("Ppm", settings) == load("ppm", settings)

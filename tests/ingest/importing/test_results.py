@@ -136,3 +136,11 @@ def test_a_removed_import_is_not_restored_over_its_twin(load, tmp_path):
     assert load("k_ab,E\n" + "".join(sorted(many(50, 6)))) == 50
     with pytest.raises(InputError, match="may be the same graphs"):
         restore(store)
+
+
+def test_a_value_that_r_writes_as_na_is_missing(load, tmp_path):
+    assert load(CSV.replace("10.5,3", "10.5,NA"), model="PPM") == 4
+    found = queries.sql(
+        "select count(energy), count(lambda_2) from realizations", tmp_path / "results"
+    )
+    assert found.row(0) == (4, 3)

@@ -1,5 +1,6 @@
 import gzip
 import io
+import json
 
 import igraph
 import networkx as nx
@@ -27,15 +28,6 @@ ed,0,0,0,4,0
 GRAPH = nx.Graph([(*pair, {"weight": float(weight)}) for pair, weight in EDGES.items()])
 nx.set_node_attributes(GRAPH, dict(zip(GRAPH, [0, 0, 0, 1, 1], strict=True)), "side")
 WEIGHTS = nx.to_numpy_array(GRAPH)
-
-
-@pytest.fixture
-def read(tmp_path):
-    def write_and_read(content, name="net.txt", **options):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_network(tmp_path / name, **options)
-
-    return write_and_read
 
 
 def written(write, *arguments):
@@ -67,6 +59,11 @@ TABLES = {
     "split weight and a loop": CSV.replace("di,ed,4", "di,ed,1\ned,di,3\ned,ed,9"),
     "networkx": "\n".join(nx.generate_edgelist(GRAPH)),
     "parquet": written(pl.read_csv(CSV.encode()).write_parquet),
+    "workbook": written(pl.read_csv(CSV.encode()).to_pandas().to_excel),
+    "matrix in a workbook": written(nx.to_pandas_adjacency(GRAPH).to_excel),
+    "node-link": json.dumps(nx.node_link_data(GRAPH)),
+    "header twice": CSV.replace("cy,di", "source,target,weight\ncy,di"),
+    "empty first column": "".join(f",{line}\n" for line in CSV.splitlines()),
     "matrix": MATRIX,
     "matrix with a title and blanks": "Ties\n" + MATRIX.replace(",0", ",").replace(",", ";"),
     "matrix with no corner": MATRIX[1:].replace(",", " "),
@@ -87,6 +84,14 @@ TABLES = {
 NAMELESS = {
     "bare matrix": "\n".join(" ".join(map(str, row)) for row in WEIGHTS),
     "npz": written(lambda file: sparse.save_npz(file, sparse.csr_array(WEIGHTS))),
+    "npy": written(lambda file: np.save(file, WEIGHTS)),
+    "dense npz": written(lambda file: np.savez(file, A=WEIGHTS, xy=WEIGHTS[:, :2])),
+    "mat": written(lambda file: scipy.io.savemat(file, {"P": {"A": sparse.csc_array(WEIGHTS)}})),
+    "edges in npy": written(
+        lambda file: np.save(file, np.c_[np.argwhere(WEIGHTS), WEIGHTS[WEIGHTS > 0]])
+    ),
+    "metis": "5 5 1\n2 1.5 3 3\n1 1.5 3 2\n% cy\n1 3 2 2 4 1\n3 1 5 4\n4 4\n",
+    "dimacs": "c ties\np sp 5 5\na 1 2 1.5\na 2 3 2\na 1 3 3\na 3 4 1\na 4 5 4\n",
     "mtx": written(lambda file: scipy.io.mmwrite(file, sparse.coo_array(WEIGHTS)))[1:],
 }
 
@@ -105,6 +110,7 @@ def test_every_form_gives_the_one_graph(read, form):
 def test_the_notes_say_what_the_convention_did(read):
     assert read("1 2\n2 1\n2 3\n4 4\n").notes == (
         "Read net.txt as simple, undirected and unweighted: 4 nodes and 2 edges.",
+        "Layout: edges; separator space; no header; nodes in columns 1 and 2.",
         "Dropped 1 loop.",
         "Merged 3 arcs into 2 edges.",
     )
@@ -138,7 +144,7 @@ def test_names_are_text(read, content, names):
 
 def test_a_first_row_that_may_be_a_header_is_never_guessed(read):
     content = "person,friend\nann,bob\nbob,cy\n"
-    with pytest.raises(InputError, match=r"line 1: .*--header or --no-header"):
+    with pytest.raises(InputError, match=r"(?s)person . friend.*--header or --no-header"):
         read(content)
     assert [read(content, header=header).n for header in (True, False)] == [3, 5]
 
@@ -150,26 +156,25 @@ def test_a_first_row_that_may_be_a_header_is_never_guessed(read):
         ("# nothing\n#here either\n", "only comments"),
         ("source,target\n", "no edge"),
         ("1 1\n2 2\n", "no edge"),
-        ("# top\n1 2\n\n2 3\n3", "line 5: an edge needs two nodes"),
+        ("# top\n1 2\n\n2 3\n3", "line 5, an edge lacks a node"),
         ("# Nodes: 4 Edges: 5\n1 2\n2 3\n", "declares 5 edges and has 2"),
-        ("a b\nb c\nb New York\n", "line 3: 'York' is not a weight"),
+        ("a b\nb c\nb New York\n", "line 3, 'York' is not a weight"),
         ("from,to\na,b\nb,Doe, J\n", "line 3: .*more cells"),
         ('from,to\na,b\nb,"c\nc,d\n', "line 3: a quote is not closed"),
         ("a b\nb é\n".encode("latin-1"), "line 2: .*UTF-8"),
         (CSV.encode("utf-16"), "UTF-8"),
-        (b"PK\3\4 [Content_Types].xml", "workbook"),
-        (MATRIX[:-14], "line 5: .*4 different rows"),
+        (MATRIX[:-14], "4 rows and 5 columns differ"),
         (MATRIX.replace(",ed\n", ",eddy\n"), "do not have the same names: see 'ed'"),
-        ("a\tpp\tb\nb\tpp\tc\n", "'b' is not a weight"),
+        ("a\tpp\tb\nb\tpp\tc\n", "columns 1 and 3 share"),
         (MATRIX.replace("4,0\n", "x,0\n"), "line 6: 'x' is not a plain number"),
-        ("0 1 0 0 0 1 0\n1 0 1 0 0 0 0\n", "no square matrix"),
+        ("0 1 0 0 0 1 0\n1 0 1 0 0 0 0\n", "make no square"),
         (TABLES["gml"][:-30], "not valid GML.*line"),
         (TABLES["graphml"][:-30], "not valid GraphML"),
         (TABLES["gexf"][:-30], "not valid GEXF.*line"),
-        (TABLES["parquet"][:-30], "cut short"),
+        (TABLES["parquet"][:-30], "not valid Parquet"),
         ("*Vertices 2\n*Edges\n1 3\n", "not valid Pajek"),
         (NAMELESS["mtx"].rsplit(b"\n", 2)[0], "not valid Matrix Market"),
-        (NAMELESS["npz"][:-30], "not a SciPy sparse matrix"),
+        (NAMELESS["npz"][:-30], "cut short"),
     ],
     ids=lambda value: value if isinstance(value, str) and "\n" not in value else "",
 )
@@ -193,14 +198,14 @@ def test_bad_weights_matter_only_if_used(read, content, message):
 
 
 def test_a_cut_archive_is_refused(read):
-    with pytest.raises(InputError, match="cannot be unzipped"):
+    with pytest.raises(InputError, match="cut short"):
         read(gzip.compress(CSV.encode())[:-9], "net.csv.gz")
 
 
 @pytest.mark.parametrize(
     ("content", "column"),
     [
-        ("ed 1\ndi 1 \ncy 0\nbob 0\nann 0\nzed 5\n", ""),
+        ("ed 1\ndi 1 \ncy 0\nbob 0\nann 0\n", ""),
         ("Who is where\n\nName;Age;Group\nann;3;0\nbob;4;0\ncy;5;0\ndi;6;1\ned;7;1\n", ""),
         ("id,age,Home town\nann,3,0\nbob,4,0\ncy,5,0\ndi,6,1\ned,7,1\n", ":home town"),
     ],
