@@ -7,6 +7,8 @@ from pathlib import Path
 COMMANDS = {
     "run": "compute.cli.sample:sample",
     "network": "compute.cli.network:network",
+    "predict": "compute.cli.theory:predict",
+    "theory": "compute.cli.theory:theory",
     "statistic": "compute.cli.upkeep:statistic",
     "audit": "compute.cli.upkeep:audit",
     "sql": "queries.cli:query",
@@ -29,6 +31,8 @@ Commands, each with its own --help:
 
   run         Sample a model's graphs, or run a study
   network     Test a network against null models
+  predict     Give the theory's curve at once, with no sampling
+  theory      Fill in the theory for an older or a merged store
   statistic   Fill in a statistic of your own for the stored graphs
   audit       Recompute some stored rows, and compare
   sql         Query the results, or export every view

@@ -1,4 +1,4 @@
-"""What the command does, from Python: run a study, test a network, or fill in a statistic."""
+"""What the command does, from Python: run a study, test a network, or fill in a store."""
 
 from dataclasses import fields
 from pathlib import Path
@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 import queries
+from compute.cavity.records import Request, Theorist
 from compute.execution.engine import Engine
 from compute.studies import values
 from compute.studies.loading import Study, load
@@ -14,13 +15,17 @@ from compute.studies.sweep import MAX_ROWS, Sweep, statistics_of
 from compute.studies.versions import resumed
 from compute.summaries.measures import ENERGY, EXTREMES
 from ingest.functions.user import UserFunction
+from ingest.models import MODELS
 from ingest.models.nulls import Null, Observed
 from ingest.readers.objects import as_network
 from ingest.rows import can_replay, point_on
 from store import InputError, Store
+from store.curves import read_settings
 from store.errors import FileError, unknown
+from store.layout import DEFAULT_PATH, StorePath
 from store.ledger import Ledger
 from store.schema import SAMPLED
+from store.tables import create
 from store.words import counted
 
 RESULT = """
@@ -37,6 +42,10 @@ RESULT = """
     order by l.model, l.n, l.k, curve, delta
 """
 READING = ("header", "layout", "columns", "separator", "threshold", "two_mode")
+CAVITY = """
+    select curve, delta, delta_energy as theory_cavity, delta_energy_error as theory_cavity_error
+    from cavity where curve in ?
+"""
 ALARMS = "select curve, delta, p_value, count(*) over () from control_audit where alarm order by 3"
 NO_SPECTRUM = "select count(*) from realizations where spectrum is null"
 
@@ -65,9 +74,29 @@ def run_study(study: Study = "quickstart", **settings: Any) -> pl.DataFrame:
     """
     engine = _engine(f"run_study({getattr(study, '__name__', str(study))!r}", settings)
     sweeps = resumed(load(study, settings), Store.at(engine.store), engine.console.print)
-    engine.run(sweeps)
-    if engine.dry_run:
-        return pl.DataFrame()
+    curves = [sweep.curve for sweep in sweeps]
+    with Theorist(Store.at(engine.store), map(_request, sweeps)) as theorist:
+        engine.run(sweeps, on_start=theorist.start)
+        if engine.dry_run:
+            return pl.DataFrame()
+        result = _result(engine, sweeps)
+        theorist.finish()
+    if theorist.left:
+        engine.console.print(
+            f"The run did not wait for the theory of {counted(theorist.left, 'curve')}. "
+            "To add it: detectability theory"
+        )
+    if theorist.added:  # perhaps since the result was read
+        result = result.update(queries.sql(CAVITY, engine.store, [curves]), ["curve", "delta"])
+    return result
+
+
+def _request(sweep: Sweep) -> Request:
+    deltas = sorted({point.delta for point in (*sweep.points, *sweep.baselines)})
+    return Request(sweep.points[0], (*deltas,), sweep.measure.has_energy)
+
+
+def _result(engine: Engine, sweeps: list[Sweep]) -> pl.DataFrame:
     kept = [sweep.curve for sweep in sweeps if sweep.measure.has_spectrum]
     if kept and (bare := queries.sql(NO_SPECTRUM, engine.store, curves=kept).item()):
         engine.console.print(f"{bare:,} earlier rows have no spectrum. For new rows, use --add.")
@@ -147,3 +176,18 @@ def add_statistic(statistics: Any, models: Any = (), **options: Any) -> pl.DataF
     engine.run(sweeps := resumed(sweeps, ledger.store, engine.console.print))
     codes = sorted({each.function.code for sweep in sweeps for each in sweep.statistics})
     return queries.sql("from statistics where code in ?", engine.store, [codes])
+
+
+def add_theory(store: StorePath = DEFAULT_PATH) -> int:
+    """Store the cavity theory of every curve that has one and lacks it, and give their number."""
+    ledger, requests = Ledger(Store.open(store)), []
+    for (curve,) in ledger.partitions():
+        deltas = sorted({stream.delta for stream in ledger.holdings(curve)})
+        if deltas and read_settings(curve)[0] in MODELS:
+            requests.append(Request(point_on(curve, deltas[0], store), (*deltas,), True))
+    create(ledger.store)
+    with Theorist(ledger.store, requests) as theorist:
+        theorist.start()
+        theorist.finish(patient=True)
+    queries.write_views(store)
+    return theorist.added

@@ -5,7 +5,13 @@ import sys
 from store.command import run
 
 NAME = "python -m compute.run"
-NAMED = {"network": "network:network", "statistic": "upkeep:statistic", "audit": "upkeep:audit"}
+NAMED = {
+    "network": "network:network",
+    "predict": "theory:predict",
+    "theory": "theory:theory",
+    "statistic": "upkeep:statistic",
+    "audit": "upkeep:audit",
+}
 
 if __name__ == "__main__":
     if len(sys.argv) > 1 and sys.argv[1] in NAMED:

@@ -19,7 +19,7 @@ FOLDER = Path(__file__).parent
 READS, MACRO = "-- Reads: ", "create or replace macro "
 REUSED = (
     *("_fits", "_integrals", "delta_energy", "energy_slope", "points", "second_eigenvalue"),
-    *("modularity", "theory_residuals", "thresholds", "networks"),
+    *("modularity", "theory_residuals", "thresholds", "networks", "cavity"),
 )
 
 

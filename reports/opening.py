@@ -32,13 +32,11 @@ SENTENCES = {
         select count(distinct curve) as curves from delta_energy
         where delta_moves_degrees(model, curve) having curves > 0
     """,
-    "The smooth theory is nearer the measured ΔE than the paper's "
-    "on {nearer} of {curves:curve}.": """
-        with misfits as (
-            select sum(residual ^ 2 * if(theory = 'smooth', 1, -1)) as excess from theory_residuals
-            where quantity = 'delta_energy' and delta != 0 and observed_se < 0.1 group by curve
-        )
-        select count_if(excess < 0) as nearer, count(*) as curves from misfits having curves > 0
+    "The cavity theory, which has no free parameter, is within three standard errors of ΔE at "
+    "{near} of {points:point}.": """
+        select count_if(abs(z) <= 3) as near, count(*) as points from theory_residuals
+        where quantity = 'delta_energy' and theory = 'cavity' and delta != 0 and observed_se < 0.1
+        having points > 0
     """,
     "Plain means would need about {gain:,.0f} times as many graphs for the same errors on ΔE.": """
         select median((delta_energy_plain_se / delta_energy_se) ^ 2) as exact,

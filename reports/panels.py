@@ -13,7 +13,14 @@ from queries import Source
 PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"]
 SHAPES = ["circle", "square", "triangle-up", "diamond", "triangle-down", "cross", "triangle-left"]
 INK = "#444444"
-DASHES: dict[str, list[float]] = {"paper": [6, 4], "smooth": [1, 0], "−Δλ₂": [1.5, 2.5]}
+DASHES: dict[str, list[float]] = {
+    "cavity": [1, 0],
+    "paper": [6, 4],
+    "smooth": [7, 2.5, 1.5, 2.5],
+    "−Δλ₂": [1.5, 2.5],
+    "semicircle": [6, 4],
+    "fit": [2, 2],
+}
 ZOOM = 1.6  # thresholds, out to which the zoom reaches
 STYLE = {
     "axis": {
@@ -86,6 +93,18 @@ def mean_of(column: str, view: str) -> str:
 """
 
 
+def cavity_lines(column: str) -> str:
+    """For `more`: a column of the stored theory, with a line for each n."""
+    return f"""
+select 'cavity' as layer, panel, place, threshold, n, delta, 'cavity' as theory, {column} as value
+from cavity join (
+    select curve, panel, place, threshold, n, min(delta) as first, max(delta) as last
+    from measured group by all
+) using (curve)
+where value is not null and delta between first and last
+"""
+
+
 def measured_and_theory(
     measured: str, theories: dict[str, str], store: Source, more: str = "", panel: str = PANEL
 ) -> Rows:
@@ -93,7 +112,7 @@ def measured_and_theory(
 
     `measured` selects curve, model, n, k, gamma, delta, value, se, low and high. `theories` gives
     each theory as SQL in model, k and delta, which is drawn on a fine grid over the measured range.
-    `more` is a further select, which may read `spans`.
+    `more` is a further select, which may read `measured` and `spans`.
     """
     lines = [
         f"select 'theory' as layer, panel, place, threshold, delta, '{name}' as theory,\n"
@@ -145,6 +164,12 @@ def theory_dashes(names: list[str]) -> alt.StrokeDash:
     return alt.StrokeDash("theory:N", scale=scale, legend=legend)
 
 
+def theories_in(data: Rows) -> list[str]:
+    """Those that the rows have, so that the legend names no other."""
+    found = {row.get("theory") for row in data.values}
+    return [name for name in DASHES if name in found]
+
+
 def dots(chart: alt.Chart, tooltip: list[Any]) -> alt.Chart:
     marked: alt.Chart = chart.mark_point(size=32, opacity=1, filled=True).encode(
         SHAPE, tooltip=tooltip
@@ -166,6 +191,7 @@ def against_delta(
     ]
     measured = layer("measured").encode(x, color=SIZE)
     theory = layer("theory").mark_line(color=INK, strokeWidth=1.3)
+    cavity = layer("cavity").mark_line(strokeWidth=1.3)
     interval = alt.Y("low:Q", title=title), alt.Y2("high:Q")
     return facets(
         data,
@@ -173,6 +199,7 @@ def against_delta(
         measured.mark_area(opacity=0.2).encode(*interval),
         measured.mark_rule().encode(*interval),
         *([theory.encode(x, y, theory_dashes(theories))] if theories else []),
+        *([cavity.encode(x, y, SIZE, theory_dashes(theories))] if "cavity" in theories else []),
         dots(measured.encode(y), tooltip),
     )
 

@@ -72,6 +72,13 @@ def find_record(store: Store, table: str, column: str, value: str) -> pa.Table |
     return None
 
 
+def stored_values(store: Store, table: str, column: str) -> set[object]:
+    """Of one column of a table that is not partitioned."""
+    with reading(store):
+        tables = (files.read(path, table, [column]) for path in store.files(store.root / table))
+        return {value for each in tables for value in each[column].to_pylist()}
+
+
 def _require_usable(rows: pa.Table) -> None:
     if "controls" in rows.column_names:
         lengths = pc.list_value_length(rows["controls"])

@@ -105,6 +105,21 @@ PARAMETERS = {"id": TEXT + REQUIRED, "value": TEXT + REQUIRED}
 
 BASELINES = {"curve": TEXT + REQUIRED, "baseline": REAL + REQUIRED, "stated": TIME + REQUIRED}
 
+# Each list has an entry for each delta, but `mass` and its error have one for each bin.
+THEORY = {
+    "curve": TEXT + REQUIRED,
+    "id": TEXT + REQUIRED,
+    "revision": INTEGER + REQUIRED,
+    "delta": REALS,
+    **{
+        name + ending: REALS
+        for name in ("delta_energy", "slope", "energy_per_node", "lambda_2", "mass")
+        for ending in ("", "_error")
+    },
+    **dict.fromkeys(("delta_energy_limit", "outlier", "bulk_edge"), REALS),
+    **dict.fromkeys(("effective_threshold", "signal_threshold"), REALS),
+}
+
 RUNS = {
     "run": TEXT + REQUIRED,
     "status": TEXT + REQUIRED,
@@ -126,6 +141,7 @@ TABLES = {
     "parameters": PARAMETERS,
     "runs": RUNS,
     "baselines": BASELINES,
+    "theory": THEORY,
 }
 # The columns that pick a row's folder, in the tables that have a row for each graph.
 PARTITIONS = {"realizations": ("curve",), "statistics": ("curve", "statistic", "code")}
@@ -135,6 +151,7 @@ RECORD_KEYS = {
     "parameters": ("id",),
     "runs": ("run", "status"),
     "baselines": ("curve", "stated"),
+    "theory": ("id",),
 }
 
 SAMPLED = "sampled"  # the `source` of a row that can be replayed

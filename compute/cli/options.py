@@ -1,10 +1,14 @@
 """What the commands share."""
 
+import inspect
 import shlex
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
 
+from ingest.models import MODELS, owners
+from ingest.models.axes import AXES
 from store import DEFAULT_PATH
 
 Text = str | None
@@ -28,3 +32,26 @@ Models = Annotated[
 def store_option(store: str) -> str:
     """For a suggested command."""
     return "" if store == DEFAULT_PATH else f" --store {shlex.quote(store)}"
+
+
+def add_model_options(command: Callable[..., None], at: int) -> None:
+    """Typer reads the options from the signature, so these take the place of its `**`."""
+    written = [*inspect.signature(command).parameters.values()]
+    vars(command)["__signature__"] = inspect.Signature(
+        [*written[:at], *_model_options(), *written[at:-1]]
+    )
+
+
+def _model_options() -> list[inspect.Parameter]:
+    """One for each parameter and axis that any built-in model declares."""
+    found: dict[str, Any] = {}
+    for model in MODELS.values():
+        for name, each in model.parameters().items():
+            who = "" if len(owners(name)) == len(MODELS) else f"{', '.join(owners(name))}: "
+            metavar = {"switch": "", "list": "LIST|FILE"}.get(each.kind, "VALUES")
+            kind = Switch if each.kind == "switch" else Text
+            found.setdefault(name, Annotated[kind, option(who + each.help, metavar)])
+        for name in model.axes:
+            found.setdefault(name, Annotated[Text, option(AXES[name].help, "VALUES")])
+    style = inspect.Parameter.POSITIONAL_OR_KEYWORD
+    return [inspect.Parameter(name, style, default=None, annotation=x) for name, x in found.items()]

@@ -22,7 +22,7 @@ ENERGY_COLUMNS = {
     "se": "delta_energy_se",
     "plain ΔE": "delta_energy_plain",
     "plain se": "delta_energy_plain_se",
-    "theory_smooth": "theory_smooth",
+    "theory": "theory_cavity",
 }
 
 

@@ -1,6 +1,5 @@
 """Sample a model, or run a study."""
 
-import inspect
 from typing import Annotated, Any
 
 import typer
@@ -14,16 +13,16 @@ from compute.cli.options import (
     Switch,
     Text,
     Workers,
+    add_model_options,
     option,
     store_option,
 )
-from ingest.models import MODELS, owners
-from ingest.models.axes import AXES
+from ingest.models import MODELS
 from store import DEFAULT_PATH
 from store.command import command_line, typed
 from store.errors import InputError, pairs, unknown
 
-OTHER_COMMANDS = ("network", "statistic", "audit")
+OTHER_COMMANDS = ("network", "predict", "theory", "statistic", "audit")
 
 
 def sample(
@@ -61,7 +60,7 @@ def sample(
 
     Example: detectability run ppm --n 1000 --k 5 --delta 0:8:2 --target-se 0.01
 
-    Other commands, each with its own --help: network FILE, statistic MODULE:FUNCTION, audit.
+    Other commands, each with its own --help: network, predict, theory, statistic, audit.
     """
     settings = {
         key: value for key, value in context.params.items() if key not in ("what", "name", "own")
@@ -77,26 +76,7 @@ def sample(
         _conclude(result, store, bool(statistics))
 
 
-def _model_options() -> list[inspect.Parameter]:
-    """One for each parameter and axis that any built-in model declares."""
-    found: dict[str, Any] = {}
-    for model in MODELS.values():
-        for name, each in model.parameters().items():
-            who = "" if len(owners(name)) == len(MODELS) else f"{', '.join(owners(name))}: "
-            metavar = {"switch": "", "list": "LIST|FILE"}.get(each.kind, "VALUES")
-            kind = Switch if each.kind == "switch" else Text
-            found.setdefault(name, Annotated[kind, option(who + each.help, metavar)])
-        for name in model.axes:
-            found.setdefault(name, Annotated[Text, option(AXES[name].help, "VALUES")])
-    style = inspect.Parameter.POSITIONAL_OR_KEYWORD
-    return [inspect.Parameter(name, style, default=None, annotation=x) for name, x in found.items()]
-
-
-# Typer reads the options from the signature, so the models' go in after the arguments.
-_written = [*inspect.signature(sample).parameters.values()]
-vars(sample)["__signature__"] = inspect.Signature(
-    [*_written[:3], *_model_options(), *_written[3:-1]]
-)
+add_model_options(sample, at=3)
 sample.__doc__ = (sample.__doc__ or "").format(models=", ".join(MODELS))
 
 

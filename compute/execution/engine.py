@@ -2,6 +2,7 @@
 
 import secrets
 import warnings
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
@@ -51,7 +52,8 @@ class Engine:
             warnings.warn(text, stacklevel=3)
         self.console.print(f"Warning: {text}")
 
-    def run(self, sweeps: list[Sweep]) -> None:
+    def run(self, sweeps: list[Sweep], on_start: Callable[[], None] = lambda: None) -> None:
+        """`on_start` is called once the plan is accepted and the store exists."""
         store, say = Store.at(self.store), self.console.print
         planner = Planner(store, sweeps, fresh_seed=secrets.randbelow(2**53))
         with closing(Placement(self.backend, self.workers, self.scheduler)) as placement:
@@ -78,6 +80,7 @@ class Engine:
             records = [sweep.points[0].records for sweep in sweeps]
             for table in {table for each in records for table in each}:
                 commit_records(store, table, joined(x[table] for x in records if table in x))
+            on_start()
             if plan:
                 queries.write_views(store.root)
                 self._compute(planner, plan, placement)

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from ingest.graph import Graph
 from ingest.models.axes import AXES
+from ingest.models.limits import LocalLimit, NoTheoryError
 from ingest.models.parameters import Parameter, parameter
 from ingest.spelling import Numbers, spell, spell_curve
 from store.errors import InputError
@@ -29,6 +30,7 @@ class Model(ABC):
     delta: float
 
     is_random = True
+    needs_n = False  # whether its degrees depend on n, so that it has no limit without one
     of_network = False  # whether it is a real network, or a null of one
     exact_nodes = 10_000  # a larger graph's energy is estimated
     kept_nodes: ClassVar[float] = 20_000  # up to here, a stream's first graph keeps its nodes
@@ -68,6 +70,10 @@ class Model(ABC):
     def sampling_seconds(self) -> float:
         return 1.5e-8 * self.n * self.mean_degree
 
+    def local_limit(self) -> LocalLimit:
+        """The same at every point of the curve."""
+        raise NoTheoryError(f"none has been derived for {self.name}")
+
     @property
     def columns(self) -> dict[str, Any]:
         """What each of the point's rows says of it."""
@@ -106,6 +112,7 @@ class Planted(Model):
     delta: float = parameter("real", AXES["delta"].help)
 
     axes = tuple(AXES)  # all but delta are for two equal groups
+    fixing_n: ClassVar[tuple[str, ...]] = ("n",)  # the parameters, any of which gives n
 
     def __post_init__(self) -> None:
         for name, each in self.parameters().items():

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ingest.graph import Graph
 from ingest.jit import jit
 from ingest.models.base import Planted
+from ingest.models.limits import LocalLimit, NoTheoryError
 from ingest.spelling import spell
 from store.errors import InputError
 
@@ -96,6 +97,13 @@ class BlockModel(Planted):
     @property
     def columns(self) -> dict[str, Any]:
         return super().columns | {"kesten_stigum": _kesten_stigum(self.baseline)}
+
+    def local_limit(self) -> LocalLimit:
+        if np.ptp(self.group_sizes) > 1:
+            raise NoTheoryError("it needs groups of equal size")
+        if self.inside_share is None:
+            raise NoTheoryError("it needs k and delta, in place of a matrix")
+        return LocalLimit(self.k, len(self.group_sizes))
 
     def sample(self, rng: np.random.Generator) -> Graph:
         mean = self.n * self.k / 2

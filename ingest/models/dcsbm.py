@@ -1,12 +1,13 @@
 """The degree-corrected block model, with independent edges."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from ingest.models.blocks import Array
+from ingest.models.limits import LocalLimit, NoTheoryError
 from ingest.models.parameters import parameter
 from ingest.models.sbm import StochasticBlocks
 from ingest.spelling import Numbers
@@ -24,6 +25,8 @@ class DegreeCorrected(StochasticBlocks):
     """
 
     name = "dcsbm"
+    needs_n = True
+    fixing_n: ClassVar[tuple[str, ...]] = ("n", "sizes", "propensities")
 
     gamma: float | None = parameter("real", "The power law's exponent.", None, above=1, most=100)
     cutoff: int = parameter("switch", "Limit the hubs (the default).", 1)
@@ -56,6 +59,17 @@ class DegreeCorrected(StochasticBlocks):
         # Where k_ab = 0, P is about k/(h n).
         largest = np.sqrt(min(sizes) / max(self.k, 1e-9)) if self.cutoff else np.inf
         return _power_law(self.gamma, sizes, largest)
+
+    def local_limit(self) -> LocalLimit:
+        limit, theta = super().local_limit(), self.theta
+        first, *others = map(np.sort, np.split(theta, np.cumsum(self.group_sizes)[:-1]))
+        if self.propensities is not None and not all(
+            len(each) == len(first) and np.allclose(each, first) for each in others
+        ):
+            raise NoTheoryError("it needs the same propensities in each group")
+        if theta.max() ** 2 * self.k > self.n:
+            raise NoTheoryError("the hubs' edge probabilities would pass 1")
+        return replace(limit, theta=first)
 
 
 @lru_cache(maxsize=1)

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 from ingest.graph import Graph
 from ingest.jit import jit
+from ingest.models.limits import LocalLimit, NoTheoryError
 from ingest.models.stubs import StubModel, shuffled
 
 Nodes = NDArray[np.int32]
@@ -28,6 +29,11 @@ class Regular(StubModel):
         half, k = self.n // 2, int(self.k)
         least, step = max(k - half, 0), 1 + half % 2  # a group's inside stubs must pair up
         return range(least + least % step, min(k, half - 1) + 1, step)
+
+    def local_limit(self) -> LocalLimit:
+        if self.k < 3:
+            raise NoTheoryError("a regular graph of degree under 3 does not branch")
+        return LocalLimit(self.k, 2, is_regular=True)
 
     def sample(self, rng: np.random.Generator) -> Graph:
         n, half, k, c_in = self.n, self.n // 2, int(self.k), self.c_in

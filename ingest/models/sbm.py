@@ -1,7 +1,7 @@
 """The stochastic block model: any number of groups, of any sizes."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -22,6 +22,7 @@ class StochasticBlocks(BlockModel):
 
     name = "sbm"
     axes = ("delta",)
+    fixing_n: ClassVar[tuple[str, ...]] = ("n", "sizes")
 
     q: int = parameter("whole", "The number of groups (2).", 2)
     sizes: Numbers | None = parameter("list", "The groups' sizes.", None)

@@ -1,6 +1,6 @@
 -- One row a point: ΔE = ⟨E⟩(delta) - ⟨E⟩(0), the best estimate beside the paper's plain one.
 -- The best is the least-variance mix of two: the difference of levels, and the integrated slope.
--- Reads: _integrals, _baselines
+-- Reads: _integrals, _baselines, cavity
 with paired as (
     select
         *,
@@ -65,6 +65,8 @@ select
     sqrt(base_variance) as baseline_se,
     point.threshold as threshold,
     for_ppm(model, delta_energy_paper(k, delta)) as theory_paper,
-    for_ppm(model, delta_energy_smooth(k, delta)) as theory_smooth
-from mixed
+    for_ppm(model, delta_energy_smooth(k, delta)) as theory_smooth,
+    cavity.delta_energy as theory_cavity,
+    cavity.delta_energy_error as theory_cavity_error
+from mixed left join cavity using (curve, delta)
 order by model, n, k, gamma, curve, delta

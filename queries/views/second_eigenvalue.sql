@@ -1,5 +1,5 @@
--- One row a point: the means of the extreme eigenvalues. `theory` is for `lambda_2_abs`.
--- Reads: realizations, _baselines
+-- One row a point: the means of the extreme eigenvalues. The theories are for `lambda_2_abs`.
+-- Reads: realizations, _baselines, cavity
 with means as (
     select
         curve, model, n, k, gamma, delta,
@@ -31,6 +31,8 @@ select
     model_second_eigenvalue(model, k, delta) as theory,
     lambda_2_abs - base.mean as rise,
     if(is_baseline, 0, sqrt(lambda_2_abs_se ^ 2 + base.se ^ 2)) as rise_se,
-    lambda_1, lambda_1_se, lambda_2, lambda_2_se, lambda_min, lambda_min_se
-from paired
+    lambda_1, lambda_1_se, paired.lambda_2, lambda_2_se, lambda_min, lambda_min_se,
+    cavity.lambda_2 as theory_cavity,
+    cavity.lambda_2_error as theory_cavity_error
+from paired left join cavity using (curve, delta)
 order by model, n, k, gamma, curve, delta

@@ -8,6 +8,16 @@ with counts as (
         generate_subscripts(histogram, 1) as bin,
         unnest(histogram) as eigenvalues
     from realizations
+),
+
+theories as (
+    select curve, arg_max(mass, revision) as mass, arg_max(mass_error, revision) as mass_error
+    from stored_theory() group by curve
+),
+
+masses as (
+    select curve, generate_subscripts(mass, 1) as bin, unnest(mass) as mass, unnest(mass_error) as error
+    from theories
 )
 
 select
@@ -22,7 +32,9 @@ select
         model,
         semicircle_mass(bin_high / nullif(bulk_radius(n, k, delta), 0))
         - semicircle_mass(bin_low / nullif(bulk_radius(n, k, delta), 0))
-    ) / width as theory
-from counts
+    ) / width as theory,
+    any_value(mass) / width as theory_cavity,
+    any_value(error) / width as theory_cavity_error
+from counts left join masses using (curve, bin)
 group by curve, model, n, k, gamma, delta, histogram_low, width, bin
 order by model, n, k, gamma, curve, delta, bin

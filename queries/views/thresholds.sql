@@ -2,7 +2,7 @@
 -- The rule: the signal's mean stays two standard deviations of one baseline graph above theirs.
 -- An overlap must also gain 0.1, since below the threshold it creeps up by amounts of order 1/√n.
 -- That is a property of the ensembles, so more rows refine it and do not move it.
--- Reads: _signals, _baselines
+-- Reads: _signals, _baselines, cavity
 with means as (
     select
         curve, model, n, k, gamma, delta, signal,
@@ -73,6 +73,8 @@ select
         -- Only a grid that goes well past the theory's threshold can show that there is none.
         when crossing is null and short >= 1.6 * theoretical then 'no sharp threshold'
         else 'needs more graphs or a wider range'
-    end as verdict
+    end as verdict,
+    if(signal = 'lambda_2_abs', predicted, null) as theory_cavity
 from crossings
+left join (select curve, max(signal_threshold) as predicted from cavity group by curve) using (curve)
 order by model, n, k, gamma, curve, signal

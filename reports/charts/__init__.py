@@ -4,7 +4,14 @@ Its docstring has three paragraphs: the question, the caption, and a command tha
 """
 
 NAMES = (
-    *("networks", "delta_energy", "energy_slope", "residuals", "second_eigenvalue", "spectrum"),
-    *("modularity", "projection", "correlation", "eigenvector", "detection", "thresholds"),
-    "statistics",
+    *("networks", "delta_energy", "energy_slope", "residuals", "extrapolation"),
+    *(
+        "second_eigenvalue",
+        "spectrum",
+        "modularity",
+        "projection",
+        "correlation",
+        "eigenvector",
+    ),
+    *("detection", "thresholds", "statistics"),
 )

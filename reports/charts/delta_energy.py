@@ -1,7 +1,7 @@
 import altair as alt
 
 from queries import DEFAULT_PATH, Source
-from reports.panels import against_delta, measured_and_theory
+from reports.panels import against_delta, cavity_lines, measured_and_theory, theories_in
 
 MEASURED = """
     select
@@ -11,6 +11,7 @@ MEASURED = """
     from delta_energy
 """
 THEORIES = {name: f"for_ppm(model, delta_energy_{name}(k, delta))" for name in ("paper", "smooth")}
+CAVITY = cavity_lines("delta_energy")
 OVERLAY = """
 select 'theory' as layer, panel, place, threshold, delta, '−Δλ₂' as theory, -rise as value
 from second_eigenvalue join spans using (model, k)
@@ -25,17 +26,18 @@ def delta_energy(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     ΔE is the mean energy less that at the baseline, with 95% intervals that are often thinner than
     the points. On a built-in model the baseline is δ = 0, which has no communities. Unequal groups
     or degrees also move ΔE for reasons other than communities.
-    The vertical line is the detectability threshold. The paper's theory is
-    flat up to it; the smooth theory also counts how the bulk of the spectrum responds. Where the
+    The vertical line is the detectability threshold. The cavity theory holds at any mean degree and
+    is drawn for each n. The other two need a large one: the paper's is flat up to the threshold,
+    and the smooth theory also counts how the bulk of the spectrum responds. Where the
     store has graphs of 10⁴ nodes or more, −Δλ₂ is −(|λ₂| − |λ₂| at δ = 0) on the largest.
 
     detectability run study energy-fig3
     """
-    data = measured_and_theory(MEASURED, THEORIES, store, OVERLAY)
+    data = measured_and_theory(MEASURED, THEORIES, store, f"{CAVITY}union all by name{OVERLAY}")
     return against_delta(
         data,
         "ΔE",
-        [*THEORIES, *{row["theory"] for row in data.values if "theory" in row} - {*THEORIES}],
+        theories_in(data),
         alt.Tooltip("estimator:N"),
         alt.Tooltip("plain:Q", title="plain ΔE", format=".3~f"),
         alt.Tooltip("plain_se:Q", title="its standard error", format=".2~g"),

@@ -1,7 +1,7 @@
 import altair as alt
 
 from queries import DEFAULT_PATH, Source
-from reports.panels import against_delta, measured_and_theory
+from reports.panels import against_delta, cavity_lines, measured_and_theory, theories_in
 
 MEASURED = """
     select
@@ -20,4 +20,5 @@ def energy_slope(store: Source = DEFAULT_PATH) -> alt.FacetChart:
 
     detectability run study energy-size
     """
-    return against_delta(measured_and_theory(MEASURED, THEORIES, store), "d⟨E⟩/dδ", list(THEORIES))
+    data = measured_and_theory(MEASURED, THEORIES, store, cavity_lines("slope"))
+    return against_delta(data, "d⟨E⟩/dδ", theories_in(data))

@@ -1,7 +1,7 @@
 import altair as alt
 
 from queries import DEFAULT_PATH, Source
-from reports.panels import INK, PANEL, SIZE, along, dots, facets, rows, theory_dashes
+from reports.panels import INK, PANEL, SIZE, along, dots, facets, rows, theories_in, theory_dashes
 
 DATA = f"""
     select
@@ -16,8 +16,8 @@ DATA = f"""
 def residuals(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     """How far is ΔE from theory?
 
-    The measured ΔE less each theory's, with bars of one standard error. Both theories are for large
-    n and k, so a residual far beyond its bar shows their limits.
+    The measured ΔE less each theory's, with bars of one standard error. All are for large n, and
+    all but the cavity theory for large k, so a residual far beyond its bar shows their limits.
 
     detectability run study energy-fig3
     """
@@ -33,7 +33,7 @@ def residuals(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     return facets(
         data,
         alt.Chart().mark_rule(color=INK, strokeWidth=0.5).encode(alt.Y(datum=0)),
-        points.mark_line(strokeWidth=1.3).encode(theory_dashes(["paper", "smooth"])),
+        points.mark_line(strokeWidth=1.3).encode(theory_dashes(theories_in(data))),
         points.mark_rule().encode(alt.Y("low:Q", title=title), alt.Y2("high:Q")),
         dots(points, tooltip),
     )

@@ -1,7 +1,7 @@
 import altair as alt
 
 from queries import DEFAULT_PATH, Source
-from reports.panels import INK, PALETTE, facets, layer, rows
+from reports.panels import INK, PALETTE, facets, layer, rows, theory_dashes
 
 # For each model and k: the largest n, at its first, middle and last delta.
 DATA = """
@@ -27,7 +27,7 @@ DATA = """
     from (
         select
             'bulk' as layer, curve, model, n, k, delta,
-            bin_low, bin_high, eigenvalue, density, theory
+            bin_low, bin_high, eigenvalue, density, theory as semicircle, theory_cavity as cavity
         from spectral_density semi join shown using (curve, delta)
         union all by name
         select
@@ -37,14 +37,15 @@ DATA = """
     )
     order by place, layer, eigenvalue
 """
+LINES = ["cavity", "semicircle"]
 
 
 def spectrum(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     """What does the spectrum look like?
 
-    The mean density of eigenvalues, with Wigner's semicircle as a line, at the first, a middle and
-    the last point of the curve with the largest n. Triangles mark the means of the two largest
-    eigenvalues.
+    The mean density of eigenvalues, with the cavity theory's and Wigner's semicircle as lines, at
+    the first, a middle and the last point of the curve with the largest n. Triangles mark the means
+    of the two largest eigenvalues.
 
     detectability run study energy-fig1
     """
@@ -61,7 +62,11 @@ def spectrum(store: Source = DEFAULT_PATH) -> alt.FacetChart:
             alt.Y2(datum=0),
             tooltip=[alt.Tooltip(f"{name}:Q", format=".4~f") for name in ("eigenvalue", "density")],
         ),
-        layer("bulk").mark_line(color=INK, strokeWidth=1.3).encode(x, alt.Y("theory:Q")),
+        layer("bulk")
+        .transform_fold([*LINES], ["theory", "predicted"])
+        .transform_filter("isValid(datum.predicted)")
+        .mark_line(color=INK, strokeWidth=1.1)
+        .encode(x, alt.Y("predicted:Q", title="Density"), theory_dashes(LINES)),
         layer("extreme")
         .mark_point(shape="triangle-down", filled=True, size=90, opacity=1, yOffset=-6)
         .encode(x, alt.Y(datum=0), colours, tooltip=alt.Tooltip("eigenvalue:Q", format=".4~f")),

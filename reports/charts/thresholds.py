@@ -1,7 +1,7 @@
 import altair as alt
 
 from queries import DEFAULT_PATH, Source
-from reports.panels import PANEL, SIZE, axis_title, dots, facets, rows
+from reports.panels import INK, PANEL, SIZE, axis_title, dots, facets, rows
 
 DATA = f"""
     select
@@ -13,7 +13,7 @@ DATA = f"""
             else replace(signal, 'modularity_', '')
         end as signal,
         theoretical, effective, effective_low,
-        ifnull(effective_high, effective) as effective_high, verdict, {PANEL}
+        ifnull(effective_high, effective) as effective_high, verdict, theory_cavity, {PANEL}
     from thresholds
     where effective is not null
         and (not is_own_model(curve) or curve in (select curve from _baselines))
@@ -26,8 +26,9 @@ def thresholds(store: Source = DEFAULT_PATH) -> alt.FacetChart:
 
     The point from which a signal's mean stays two standard deviations of one graph beyond its value
     with no communities; an overlap must also gain 0.1. Bars run between the measured points that
-    bracket it, and the dotted line is the theoretical threshold. A signal that never gets there is
-    left out, and so is a model of your own that states no baseline.
+    bracket it, and the dotted line is the theoretical threshold. A tick marks what the cavity
+    theory predicts for |λ₂|. A signal that never gets there is left out, and so is a model of your
+    own that states no baseline.
 
     detectability run study energy-fig2
     """
@@ -43,6 +44,9 @@ def thresholds(store: Source = DEFAULT_PATH) -> alt.FacetChart:
         signals.mark_rule(strokeWidth=2).encode(
             alt.X("effective_low:Q", title=title), alt.X2("effective_high:Q")
         ),
+        signals.transform_filter("isValid(datum.theory_cavity)")
+        .mark_point(shape="stroke", angle=90, size=150, strokeWidth=2, opacity=1)
+        .encode(alt.X("theory_cavity:Q", title=title), color=alt.value(INK)),
         dots(signals.encode(alt.X("effective:Q", title=title)), tooltip),
         height=170,
     )

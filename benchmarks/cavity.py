@@ -1,0 +1,157 @@
+"""The cavity theory against sampled trees and measured graphs, and the time that it takes."""
+
+import math
+import time
+
+import numpy as np
+import polars as pl
+import typer
+from numpy.typing import NDArray
+
+import compute
+import queries
+from benchmarks import error_bars
+from compute.cavity import dense
+
+app = typer.Typer(add_completion=False, help=__doc__)
+
+MISSES = """
+    select
+        curve, theory, count(*) as points, max(abs(residual)) as worst_miss, max(abs(z)) as worst_z,
+        max(abs(residual) / (4 * observed_se + 0.004 * abs(observed))) as share_of_allowance
+    from theory_residuals
+    where quantity = 'delta_energy' and delta != 0 and observed_se < 0.1
+    group by model, n, k, curve, theory order by model, k, n, theory
+"""
+LAMBDA_2 = """
+    select
+        curve,
+        max(abs(theory_cavity / lambda_2_abs - 1)) as cavity,
+        max(abs(theory_cavity / lambda_2_abs - 1)) filter (is_out) as cavity_once_out,
+        max(abs(theory / lambda_2_abs - 1)) filter (is_out) as paper_once_out
+    from (select *, rise > 0.05 * (lambda_2_abs - rise) as is_out from second_eigenvalue)
+    where theory_cavity is not null
+    group by model, n, k, curve order by model, k, n
+"""
+VARIATION = """
+    select
+        curve, delta,
+        sum(abs(density - theory_cavity) * (bin_high - bin_low)) / 2 as cavity,
+        sum(abs(density - theory) * (bin_high - bin_low)) / 2 as semicircle
+    from spectral_density group by all order by all
+"""
+
+
+def sampled_terms(k: float, trees: int, seed: int = 0) -> tuple[NDArray, NDArray]:
+    """The coefficients of x², x³ and x⁴ in ΔE, and their errors, with no transfer operator.
+
+    They come from the determinants of short cycles and paths whose nodes carry sampled trees.
+    """
+    rng = np.random.default_rng(seed)
+    u, du = np.polynomial.legendre.leggauss(48)
+    u, du = (u + 1) / 2, du / 2
+    heights, steps = 2 * u**2 / (1 - u), 2 * u * (2 - u) / (1 - u) ** 2 * du * 2 / np.pi
+    total, variance = np.zeros(3), np.zeros(3)
+    for y, dy in zip(heights, steps, strict=True):
+        w = np.full(trees, y / 2 + math.sqrt(y * y / 4 + k))
+        for _ in range(25):
+            roots = np.repeat(np.arange(trees), rng.poisson(k, trees))
+            w = y + np.bincount(roots, 1 / rng.choice(w, len(roots)), trees)
+        terms = _terms(w[: trees // 5 * 5].reshape(-1, 5))
+        total += dy * terms.mean(axis=1)
+        variance += dy**2 * terms.var(axis=1) / terms.shape[1]
+    return total, np.sqrt(variance)
+
+
+def _terms(w: NDArray) -> NDArray:
+    def log_det(w: NDArray, closed: bool = False) -> NDArray:
+        size = w.shape[1]
+        edges = np.eye(size, k=1) + closed * np.eye(size, k=size - 1)
+        return np.linalg.slogdet(1j * w[:, :, None] * np.eye(size) - edges - edges.T)[1]
+
+    def last_node(w: NDArray) -> NDArray:
+        return log_det(w) - log_det(w[:, :-1])
+
+    def path(length: int) -> NDArray:
+        """d_(ℓ+1) - d_ℓ, on the same trees."""
+        return last_node(w[:, : length + 1]) - last_node(w[:, 1 : length + 1])
+
+    def cycle(length: int) -> NDArray:
+        """c_ℓ - ℓ d_ℓ, with d_ℓ from each way to cut the cycle open."""
+        cuts = (np.roll(w[:, :length], turn, axis=1) for turn in range(length))
+        return log_det(w[:, :length], closed=True) - sum(map(last_node, cuts))
+
+    return np.array([-path(2) / 2, cycle(3) / 6 - path(3) / 2, cycle(4) / 8 - path(4) / 2])
+
+
+def predicted_terms(k: float) -> NDArray:
+    x = np.linspace(-0.2, 0.2, 13) * min(k, 1)
+    found = compute.predict("ppm", k=k, delta=(2 * x).round(9).tolist())["delta_energy"]
+    return np.polynomial.polynomial.polyfit(x, found.to_numpy(), 8)[2:5]
+
+
+@app.command()
+def series(trees: int = 400_000) -> None:
+    """The first terms in x, beside those from sampled trees."""
+    for k in (0.5, 2, 5):
+        rows = zip(predicted_terms(k), *sampled_terms(k, trees), strict=True)
+        print(f"k = {k}:", "; ".join(f"{a:.5f} against {b:.5f} ± {se:.5f}" for a, b, se in rows))
+
+
+@app.command()
+def speed() -> None:
+    """A curve of 100 points at n = 10,000, on one core."""
+    compute.predict("regular", k=6, delta=0)
+    for k in (0.05, 1, 2.7, 5, 50, 1000):
+        start = time.perf_counter()
+        compute.predict("ppm", n=10_000, k=k, delta=np.linspace(-k, 2 * k, 100).round(9).tolist())
+        print(f"k = {k}: {time.perf_counter() - start:.2f} s")
+
+
+@app.command()
+def misses(store: str = "results") -> None:
+    """How far a store's ΔE and |λ2| are from each theory. `make papers` fills one."""
+    with pl.Config(tbl_rows=-1, fmt_str_lengths=50, tbl_width_chars=140, float_precision=4):
+        print(queries.sql(MISSES, store), queries.sql(LAMBDA_2, store), sep="\n")
+
+
+@app.command()
+def density(store: str = "results/density") -> None:
+    """The total variation between the measured bins and each theory's, at n = 2000."""
+    settings = {"n": 2000, "k": [2, 5], "delta": [0, 3], "measure": "energy", "realizations": 100}
+    compute.run_study("ppm", seed=1, store=store, quiet=True, **settings)
+    print(queries.sql(VARIATION, store))
+
+
+@app.command()
+def coverage(repeats: int = 20, n: int = 1000, store: str = "results/coverage") -> None:
+    """How often independent studies of 40 graphs a point have the theory in their 95% interval."""
+    for k, deltas in ((5, [0, 2, 4, 6]), (2, [0, 1, 2, 3])):
+        for seed in range(repeats):
+            settings = {"n": n, "k": k, "delta": deltas, "realizations": 40, "seed": seed}
+            pooled = compute.run_study("ppm", store=store, quiet=True, **settings)
+        rows = queries.sql("from realizations where k = ? and n = ?", store, [k, n])
+        with error_bars.views() as connection:
+            found = error_bars.estimate(
+                connection, rows.with_columns(curve=pl.col("seed").cast(str))
+            )
+        truth = dict(pooled.select("delta", "theory_cavity").rows())
+        # The theory's own error in 1/n is taken as the term in 1/k that it leaves out at this k.
+        x = np.array(deltas) / 2
+        own = dict(
+            zip(deltas, abs(dense.shift(n, k, x, 2, True) - dense.shift(n, k, x, 2)), strict=True)
+        )
+        found = found.filter(pl.col("delta") != 0)
+        theory, slack = (pl.col("delta").replace_strict(each) for each in (truth, own))
+        low, high = pl.col("delta_energy_low"), pl.col("delta_energy_high")
+        held = found.select(
+            bare=theory.is_between(low, high).mean(),
+            allowing=theory.is_between(low - slack, high + slack).mean(),
+        )
+        z = (pooled["delta_energy"] - pooled["theory_cavity"]) / pooled["delta_energy_se"]
+        print(f"k = {k}: of {len(found)} intervals, {held.row(0, named=True)}")
+        print(f"  z of all the graphs together: {z[1:].round(1).to_list()}")
+
+
+if __name__ == "__main__":
+    app()
