@@ -54,9 +54,10 @@ def sampled_terms(k: float, trees: int, seed: int = 0) -> tuple[NDArray, NDArray
     total, variance = np.zeros(3), np.zeros(3)
     for y, dy in zip(heights, steps, strict=True):
         w = np.full(trees, y / 2 + math.sqrt(y * y / 4 + k))
-        for _ in range(25):
-            roots = np.repeat(np.arange(trees), rng.poisson(k, trees))
-            w = y + np.bincount(roots, 1 / rng.choice(w, len(roots)), trees)
+        for _ in range(30):  # half at a time, since a whole generation overshoots the last
+            roots = np.repeat(np.arange(trees // 2), rng.poisson(k, trees // 2))
+            new = y + np.bincount(roots, 1 / rng.choice(w, len(roots)), trees // 2)
+            w[rng.permutation(trees)[: len(new)]] = new
         terms = _terms(w[: trees // 5 * 5].reshape(-1, 5))
         total += dy * terms.mean(axis=1)
         variance += dy**2 * terms.var(axis=1) / terms.shape[1]

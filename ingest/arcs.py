@@ -13,7 +13,10 @@ from ingest.graph import Graph, distinct_pairs
 from store.errors import InputError
 
 NAMES = ("name", "label", "id")  # the first such attribute that tells all nodes apart names them
-WEIGHTS = ("weight", "weights", "value", "count", "strength", "w", "tie", "freq", "frequency")
+WEIGHTS = (
+    *("weight", "weights", "value", "count", "strength", "w"),
+    *("tie", "freq", "frequency", "combined_score"),
+)
 ROUNDING = 1e-5  # relative, as between numbers that were printed to six digits
 _INVISIBLE = dict.fromkeys(map(ord, "\u00a0\u2007\u2009\u202f"), " ")
 _INVISIBLE |= dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"), "")

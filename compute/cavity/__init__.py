@@ -1,1 +1,1 @@
-"""The large-n theory, by the cavity method. docs/theory.md derives it."""
+"""The large-n theory, by the cavity method. docs/methods.md derives it."""

@@ -63,8 +63,8 @@ class Resolution:
     blur: float  # of the real spectrum, relative to the usual
 
     def for_degree(self, k: float) -> "Resolution":
-        """Near and below k = e, zero modes make the low heights count."""
-        finer = 1.45 if 0.7 < k < 4 else 1
+        """Near k = e, zero modes make the low heights count."""
+        finer = 1.45 if 1.5 < k < 4 else 1
         steps = self.height_step / finer, self.weight_step / finer**0.5, self.message_nodes * finer
         return Resolution(*steps, self.windings, self.blur)
 

@@ -70,6 +70,8 @@ def expansion(degrees: Degrees, resolution: Resolution) -> Expansion:
 
         chain = _Chain(trees, degrees.biased(2), resolution)
         cycles += [(dy * a, t) for a, t in chain.windings(reach)]
+        if y < 0.3 and (bare := degrees.biased(2) @ np.exp(-degrees.means)) > 0.2:
+            cycles += [(dy * a, t) for a, t in _bare_correction(trees, y, bare, resolution, reach)]
         ending, terms = chain.paths()
         square += dy * ending
         poles += [(dy * b, dy * c, mu) for b, c, mu in terms]
@@ -79,7 +81,7 @@ def expansion(degrees: Degrees, resolution: Resolution) -> Expansion:
 
 
 class _Chain:
-    """The operators at one height, on Chebyshev nodes in log g."""
+    """The operators at one height, on Chebyshev series in log g."""
 
     def __init__(self, trees: Trees, shares: Array, resolution: Resolution) -> None:
         w = trees.w
@@ -95,9 +97,11 @@ class _Chain:
         half = (log_g[:, None] + self.log_next)[:, None] / 2
         powers = np.exp(np.arange(self.last + 3)[:, None] * half)
         factors = np.concatenate([powers, half * powers[:, [0, 2]]], axis=1) * (shares @ trees.laws)
-        *self.L, self.dL0, self.dL2 = (
-            factors @ self._basis(self.log_next) @ self.to_series
-        ).swapaxes(0, 1)
+        operators = self.to_series @ (factors @ self._basis(self.log_next)).swapaxes(0, 1)
+        # At a low height a bare node only reflects log g, so each term of the series adds 1 to a
+        # trace. For tr L_m - tr L_(m+2) to keep its value of 1, L_(m+2) must have one term less.
+        sizes = [max(size - m // 2, 1) for m in (*range(self.last + 3), 0, 2)]
+        *self.L, self.dL0, self.dL2 = (x[:n, :n] for x, n in zip(operators, sizes, strict=True))
 
     def _basis(self, log_g: Array) -> Array:
         scaled = (2 * log_g - self.low - self.high) / (self.high - self.low)
@@ -125,20 +129,34 @@ class _Chain:
 
         L_0 keeps a constant, so each has a pole at X = 1. These cancel, and are left out.
         """
-        size = len(self.L[0])
-        stationary = np.linalg.solve(np.eye(size) - self.L[0].T + 1 / size, np.full(size, 1 / size))
-        decaying = self.L[0] - stationary
+        rest, constant = self.L[0][1:, 1:], np.eye(len(self.L[0]), 1)
+        stationary = np.append(1, np.linalg.solve(np.eye(len(rest)) - rest.T, self.L[0][0, 1:]))
+        decaying = self.L[0] - constant * stationary
         # For each θ: h(g) = ⟨log(w + g)⟩ ends a path, and r f = ⟨f(1/w)⟩ starts it.
-        h = -self.log_next @ self.trees.laws.T
-        h -= stationary @ h
-        r = self.trees.laws @ self._basis(-np.log(self.trees.w)) @ self.to_series
+        h = -self.to_series @ self.log_next @ self.trees.laws.T
+        h -= constant * (stationary @ h)
+        r = self.trees.laws @ self._basis(-np.log(self.trees.w))
         mu, (ends, log_growth) = _residues(decaying, h * self.shares @ r, self.dL0)
-        nu, (rest,) = _residues(self.L[2], self.dL2)
+        nu, (shrinking,) = _residues(self.L[2], self.dL2)
         terms = [
             (-mu * ends / 2, -(mu**2) * log_growth / 2, mu),
-            (0 * nu, -(nu**2) * rest / 2, -nu),
+            (0 * nu, -(nu**2) * shrinking / 2, -nu),
         ]
         return float(self.shares @ r @ h @ self.shares / 2), terms
+
+
+def _bare_correction(
+    trees: Trees, y: float, share: float, resolution: Resolution, reach: float
+) -> list[tuple[Array, Array]]:
+    """The series resolves cycles of nodes with no branch worst, and those are known exactly.
+
+    So take out what it gives for them, and put in their Λ = (y/2 + √(y²/4 + 1))ˡ.
+    """
+    bare = Trees(trees.w, share * np.isclose(trees.w, y, atol=0)[None])
+    found = _Chain(bare, np.ones(1), resolution).windings(reach)
+    m = np.arange(1, resolution.windings + 1)
+    exact = -_extrapolation(resolution.windings) / m, share * (-2j / (y + np.sqrt(y * y + 4))) ** m
+    return [exact, *((-a, t) for a, t in found)]
 
 
 def _residues(operator: Array, *others: Array) -> tuple[Array, list[Array]]:

@@ -27,7 +27,7 @@ COLUMNS = {
 
 
 def predict(model: str, **options: Any) -> pl.DataFrame:
-    """What the cavity method predicts, with a row for each point. See docs/theory.md.
+    """What the cavity method predicts, with a row for each point. See docs/methods.md.
 
     `options` are the model's parameters, as for `run_study`. With no `n` the values are those at
     n = ∞. Where there is no theory or no limit they are null, and `note` says why.

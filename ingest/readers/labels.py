@@ -19,7 +19,7 @@ from ingest.readers.tables.heading import IDENTIFIERS, commented_heading, place_
 from store.errors import InputError
 from store.words import counted
 
-GROUPS = ("group", "community", "class", "cluster")  # headings to prefer to the second column
+GROUPS = ("group", "community", "class", "cluster", "modularity class")
 MOST_UNNAMED_COLUMNS = 3
 MOST_SEARCHED = 50  # columns, for the one that holds the names
 
@@ -51,7 +51,8 @@ def label_nodes(arcs: Arcs, given: Any) -> list[str | None]:
                     "Check that it is this network's partition."
                 )
             return [*values]
-        listed: Labels = {str(at): value for at, value in enumerate(values, 1)}
+        first = int("0" not in arcs.names)
+        listed: Labels = {str(at): value for at, value in enumerate(values, first)}
     else:
         listed = _read(read_table(source), column, arcs)
     found, others = _joined(arcs, listed)
@@ -129,14 +130,14 @@ def _read(table: Table, wanted: str | None, arcs: Arcs) -> Labels:
     top = _count_headings(table, is_node[table.column(best[0])], wanted)
     body = table[top:]
     heading = table[top - 1 :].head[0] if top else commented_heading(body)
-    if top and len(heading) == body.widths.min(initial=0) - 1 and body.is_distinct(0):
+    if top and len(heading) == body.widths.min(initial=99) - 1 and body.is_distinct(0):
         heading = ["", *heading]  # R gives its row names no heading
     # Row numbers can match numbered nodes too, and give way.
-    key = next(
-        (at for at in best if plain_name("".join(heading[at : at + 1])) not in ("", "unnamed_0")),
-        best[0],
-    )
+    row_numbers = ("", "unnamed_0", "index", "idx", "row")
+    key = min(best, key=lambda at: plain_name("".join(heading[at : at + 1])) in row_numbers)
     column = _label_column(body, heading, key, wanted)
+    if top and not any(place_of(x, heading) is not None for x in (*NAMES, "node", *GROUPS)):
+        arcs.notes.append(f"Took {', '.join(heading[:5])!r} for the header of {table.path.name}.")
     if body.width > 2:
         name = "".join(heading[column : column + 1]) or column + 1
         arcs.notes.append(f"The labels are the column {name!r} of {table.path.name}.")
@@ -163,6 +164,8 @@ def _count_headings(table: Table, is_node: NDArray[np.bool_], wanted: str | None
     for at, row in enumerate(table.head[:first]):
         if any(name and place_of(name, row) is not None for name in (wanted, *GROUPS)):
             return at + 1
+    if first and table.head[0] == [*map(str, range(table.width))]:  # as pandas names columns
+        return 1
     below = table.holds(table[first:].codes)
     while first and table.widths[first - 1] > 1 and below[table[first - 1 : first].codes].any():
         first -= 1
@@ -181,7 +184,7 @@ def _label_column(body: Table, heading: list[str], key: int, wanted: str | None)
     ]
     if wanted is None and others:
         is_plain = others[0] == key + 1 and (
-            not IDENTIFIERS.fullmatch(plain_name(names[key + 1]))
+            not (IDENTIFIERS.fullmatch(plain_name(names[key + 1])) or body.is_distinct(key + 1))
             if heading
             else body.width <= MOST_UNNAMED_COLUMNS
         )

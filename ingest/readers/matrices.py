@@ -31,7 +31,8 @@ def matrix_arcs(
     if square and height != width:
         raise InputError(
             f"{path} holds a {height:,} by {width:,} matrix, which is not square. If its rows and "
-            "columns are the two sides of a two-mode network, give --two-mode."
+            "columns are the two sides of a two-mode network, give --two-mode. "
+            "If it lists edges, give --layout edges."
         )
     names = [as_text(name) or "" for name in rows] or numbered(path, height, first)
     entries = sparse.csr_array(matrix.astype(float))
@@ -47,16 +48,20 @@ def matrix_arcs(
     if square and (mean := symmetrised(entries)) is not None:
         entries = mean
     found = entries.tocoo()
-    negative = (found.data < 0) & ((found.row != found.col) | (not square))
-    if options.threshold is None and negative.any():
-        raise InputError(
-            f"{path} is a signed matrix, with entries from {found.data.min():g} to "
-            f"{found.data.max():g}. Say which are edges: --threshold 0 keeps the positive ones."
-        )
+    if options.threshold is None:
+        require_unsigned(path, found.data[(found.row != found.col) | (not square)])
     if square:
         return Arcs(names, found.row, found.col, found.data)
     right = [as_text(name) or "" for name in columns] or numbered(path, width, first)
     return Arcs(two_sides(names, right), found.row, found.col + height, found.data)
+
+
+def require_unsigned(path: Path, entries: Any) -> None:
+    if (entries < 0).any():
+        raise InputError(
+            f"{path} is a signed matrix, with entries from {entries.min():g} to "
+            f"{entries.max():g}. Say which are edges: --threshold 0 keeps the positive ones."
+        )
 
 
 def _mirrors_are_known(entries: sparse.csr_array) -> bool:

@@ -76,6 +76,11 @@ class Source:
         return text.replace("\r\n", "\n").replace("\r", "\n")
 
     def not_text(self, at: int) -> InputError:
+        if b"\0" in self.data and not self.data.startswith((b"\xff\xfe", b"\xfe\xff")):
+            return InputError(
+                f"{self.path} is neither text nor in a format that can be read for this. "
+                "Export it as CSV."
+            )
         line = self.data.count(b"\n", 0, at) + 1
         return InputError(f"{self.path}, line {line}: this is not UTF-8 text. Save it as UTF-8.")
 

@@ -29,7 +29,7 @@ def _after_comments(marks: bytes, start: bytes) -> bytes:
 _XML = rb"\s*+(?:<[?!](?s:.*?)>\s*+)*?<(?:\w+:)?"
 _GML = _after_comments(rb'(?!graph\b)\w+\s+["\d]', rb"graph\s*\[")
 _PAJEK = _after_comments(rb"/\*", rb"\*(?:vertices|network|partition|vector)\b")
-_DIMACS = _after_comments(rb"c\b", rb"p +[a-z]+ +\d+ +\d+\s+[ace]\s")
+_DIMACS = _after_comments(rb"c\b", rb"p +[a-z]+ +\d+ +\d+\s+[acen]\s")
 _DOT = _after_comments(rb"//", rb"(?:strict +)?(?:di)?graph\b[^\n,;]*\s*\{(?!['}])")
 ARRAYS = [
     Format("NumPy", arrays.read_npy, rb"\x93NUMPY"),
@@ -81,6 +81,10 @@ def _read_text(source: Source, options: Options) -> Arcs:
     ending = None if options.layout else source.ending
     if ending in (".g6", ".s6") and (arcs := numbered.read_graph6(source, options)):
         return arcs
+    if ending == ".mat" and b"\0" in source.data[:20]:  # its oldest version has no mark
+        return arrays.read_mat(source, options)
+    if ending == ".lgl" and source.data.startswith(b"#"):
+        return records.read_lgl(source, options)
     if ending == ".tgf" and (arcs := records.read_tgf(source, options)):
         return arcs
     tabs = "\t" if ending == ".sif" and b"\t" in source.data else None

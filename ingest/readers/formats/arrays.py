@@ -108,6 +108,10 @@ def _arcs(source: Source, array: Any, options: Options, first: int = 0) -> Arcs:
         except ValueError as error:
             raise source.malformed("sparse data", error) from None
     elif array.ndim == 2 and array.dtype.kind in "iufU":
+        if (
+            len(array) == 2 < array.shape[1] and options.layout == "edges"
+        ):  # as in PyTorch Geometric
+            array = array.T
         is_list = array.shape[0] > array.shape[1] in (2, 3) and not options.layout
         if is_list or options.layout in ("edges", "neighbours"):
             frame = pl.DataFrame(array, orient="row")

@@ -33,12 +33,14 @@ def read_graphml(source: Source, options: Options) -> Arcs:
             for data in element:
                 if (column := values.get(data.get("key"))) is not None:
                     column[at] = data.text
-        return {
-            key.get("attr.name", key.get("id", "")): _typed(
-                values[key.get("id")], key.get("attr.type")
-            )
-            for key in keys
-        }
+        found: Columns = {}
+        for key in keys:  # networkx gives an attribute a key for each type of its values
+            typed = _typed(values[key.get("id")], key.get("attr.type"))
+            others = found.setdefault(key.get("attr.name", key.get("id", "")), typed)
+            others[:] = [
+                new if old is None else old for old, new in zip(others, typed, strict=True)
+            ]
+        return found
 
     nodes, edges = [*graph.iter(f"{space}node")], [*graph.iter(f"{space}edge")]
     return _arcs(source, options, nodes, edges, columns("node", nodes), columns("edge", edges))

@@ -21,7 +21,10 @@ def read_metis(table: Table, options: Options, ending: str | None) -> Arcs | Non
     The flags say whether a line starts with a size and `count` weights, and each edge has a weight.
     """
     is_expected = ending in (".graph", ".metis")
-    if table.separator not in (" ", "\t") or not (is_expected or table.is_ragged):
+    is_possible = (
+        is_expected or table.is_ragged or table.word(table.codes[0]) == str(len(table) - 1)
+    )
+    if table.separator not in (" ", "\t") or not is_possible:
         return None
     table = without_comments(table)
     top = " ".join(table.head[0]) if len(table) else ""

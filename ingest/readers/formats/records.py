@@ -1,4 +1,4 @@
-"""Text formats that list their nodes and then their edges: GML, Pajek, node-link JSON and TGF."""
+"""Text formats that list their nodes and then their edges: GML, Pajek, JSON, LGL and TGF."""
 
 import html
 import json
@@ -8,8 +8,11 @@ import warnings
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ingest.arcs import Arcs, as_text
 from ingest.readers.formats.attributes import Columns, attributed_arcs, by_column, numbers_of
+from ingest.readers.matrices import require_unsigned
 from ingest.readers.names import require_size
 from ingest.readers.options import Options
 from ingest.readers.source import Source
@@ -18,7 +21,8 @@ from store.errors import InputError
 _PAJEK_OBJECT = re.compile(
     r"^[ \t]*\*(network|partition|vector|permutation|cluster|hierarchy)\b(.*)", re.I | re.M
 )
-_PAJEK_SECTION = re.compile(r"^[ \t]*(\*(?:arcs|edges|matrix)\w*).*", re.I | re.M)
+_PAJEK_SECTION = re.compile(r"^[ \t]*(\*(?:arcs|edges|links|matrix)\w*).*", re.I | re.M)
+_PAJEK_TIMES = re.compile(r"(?m)[ \t]\[[-\d,* ]+\][ \t]*$")
 
 
 def _with_igraph(kind: str, source: Source, text: str) -> tuple[int, Any, Columns, Columns]:
@@ -41,7 +45,7 @@ def read_gml(source: Source, options: Options) -> Arcs:
     text = source.text().encode("ascii", "xmlcharrefreplace").decode()
     n, pairs, nodes, edges = _with_igraph("GML", source, text)
     for values in nodes.values():
-        values[:] = [html.unescape(x) if isinstance(x, str) and "&#" in x else x for x in values]
+        values[:] = [html.unescape(x) if isinstance(x, str) else x for x in values]
     return attributed_arcs(source, options, n, pairs, nodes, edges)
 
 
@@ -56,12 +60,18 @@ def read_pajek(source: Source, options: Options) -> Arcs:
             name = name.strip(' \t"')
             networks[name if name and name not in networks else str(len(networks) + 1)] = text
     vertices, *sections = _PAJEK_SECTION.split(source.choose("network", networks))
-    # igraph knows no relations, and reads only the first of several matrices.
-    sections[1::2] = [re.sub(r"(?m)^[ \t]*\d+:", "", text) for text in sections[1::2]]
-    listed = [*map("".join, zip(sections[::2], sections[1::2], strict=True))]
-    matrices = [text for text in listed if text.lower().startswith("*matrix")]
-    texts = ["".join(text for text in listed if text not in matrices), *matrices]
-    read = [_with_igraph("Pajek", source, _unbroken(f"{vertices}\n{text}\n")) for text in texts]
+    # igraph knows no relations or times, and takes a missing weight for 0 if others are given.
+    read = []
+    for kind, text in zip(sections[::2] or ["*Edges"], sections[1::2] or [""], strict=True):
+        kind, text = kind.lower().replace("links", "arcs"), re.sub(r"(?m)^[ \t]*\d+:", "", text)
+        text = _PAJEK_TIMES.sub("", f"{vertices}\n{kind}\n{text}\n")
+        if kind in ("*arcs", "*edges"):
+            head, _, lines = text.rpartition(f"\n{kind}\n")
+            lines = re.sub(r"(?m)^([ \t]*\d+[ \t]+\d+)(?=[ \t]*$|[ \t]+[a-zA-Z])", r"\1 1", lines)
+            text = f"{head}\n{kind}\n{lines}"
+        read.append(_with_igraph("Pajek", source, _unbroken(text)))
+        if kind == "*matrix" and options.threshold is None:
+            require_unsigned(source.path, np.array(read[-1][3].get("weight", [])))
     n, _, nodes, _ = read[0]
     edges = {
         key: [x for _, pairs, _, own in read for x in own.get(key, [None] * len(pairs))]
@@ -104,6 +114,12 @@ def read_node_link(source: Source, options: Options) -> Arcs:
     ids = next((each for each in namings if {*ends} <= {*each}), namings[0])
     pairs = numbers_of(source, ids, ends)
     return attributed_arcs(source, options, len(nodes), pairs, columns, by_column(links))
+
+
+def read_lgl(source: Source, options: Options) -> Arcs:
+    arcs = attributed_arcs(source, options, *_with_igraph("Lgl", source, source.text()))
+    arcs.notes.append("Format: LGL.")
+    return arcs
 
 
 def read_tgf(source: Source, options: Options) -> Arcs | None:

@@ -13,7 +13,7 @@ from ingest.readers.matrices import matrix_arcs
 from ingest.readers.names import numbered, require_size
 from ingest.readers.options import Options
 from ingest.readers.source import Source
-from ingest.readers.tables.cells import as_weights
+from ingest.readers.tables.cells import as_weights, is_number
 
 _SECTION = re.compile(r"\b((?:(?:row|col|column|level|matrix) +)?labels|data) *:", re.I)
 _FORMS = r"\b(fullmatrix|upperhalf|lowerhalf|(?:edge|node)list[12]|fm|uh|lh|[en]l[12])\b"
@@ -33,7 +33,8 @@ def read_dl(source: Source, options: Options) -> Arcs:
     if not (height and width and "dat" in sections):
         raise source.malformed("UCINET DL", "it needs N, or NR and NC, and then DATA:")
     require_size(source.path, height + width)
-    form = (re.findall(_FORMS, settings) or ["fullmatrix"])[0]
+    named = re.findall(_FORMS, top.lower()) + re.findall(rf"format[\s=]+{_FORMS}", settings)
+    form = (named or ["fullmatrix"])[0]
     form = _SHORT.get(form, form)
     if "format" in top.lower() and not re.search(_FORMS, top.lower()):
         raise source.malformed("UCINET DL", f"its format is none of {', '.join(_SHORT.values())}")
@@ -96,7 +97,8 @@ def _listed(
         for other in others[:1] if "edge" in form else others:
             sources.append(source)
             targets.append(place(other, 1))
-            weights.append(others[1] if "edge" in form and len(others) > 1 else "1")
+            # A word in the third place names a relation.
+            weights.append(next(filter(is_number, others[1:] if "edge" in form else []), "1"))
     rows[:], columns[:] = places
     return sparse.coo_array((_numbers(weights), (sources, targets)), shape)
 

@@ -36,7 +36,8 @@ def _read(layout: Layout, options: Options) -> Arcs:
         square = layout.kind == "matrix"
         names = (grid.nodes, grid.nodes) if square else (grid.rows, grid.columns)
         return matrix_arcs(grid.body.path, grid.checked(square), options, *names)
-    doubts.check_edges(layout, options)
+    if layout.kind == "edges":
+        doubts.check_edges(layout, options)
     doubts.check_header(layout)
     if layout.kind == "neighbours":
         return neighbour_arcs(layout.body, options)

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from store.errors import InputError
 
 SAMPLE = 40  # rows that suggest a layout, before the whole file is checked against it
-TRUTHS = {"true": "1", "false": "0", "yes": "1", "no": "0"}
+TRUTHS = {"true": "1", "false": "0", "yes": "1", "no": "0", "t": "1", "f": "0", "y": "1", "n": "0"}
 MISSING = ("NA", "N/A", "NaN", "nan", "#N/A", "null", "NULL", "None")
 _NUMBER = re.compile(r"[-+]?(\d[\d.,]*|\.\d+)(e[-+]?\d+)?|true|false", re.I)
 
@@ -145,4 +145,6 @@ def as_weights(cells: pl.Series) -> NDArray[np.float64]:
     """As `as_numbers`, with true and false as 1 and 0, and a typeset minus sign."""
     if np.isnan(numbers := as_numbers(cells)).sum() == cells.null_count():
         return numbers
-    return as_numbers(cells.str.to_lowercase().replace(TRUTHS).str.replace("−", "-"))
+    cells = cells.str.to_lowercase().str.replace("−", "-")
+    words = {*cells.filter(np.isnan(numbers)).drop_nulls().unique()} - {*map(str.lower, MISSING)}
+    return as_numbers(cells.replace(TRUTHS) if words <= TRUTHS.keys() else cells)

@@ -12,28 +12,23 @@ from ingest.graph import distinct_pairs
 from ingest.readers.options import Options
 from ingest.readers.tables.cells import MISSING, Table, as_weights, is_number, plain_name
 from ingest.readers.tables.heading import named_ends
-from ingest.readers.tables.layout import Layout
+from ingest.readers.tables.layout import KINDS, KONECT, TIMES, Layout
 
 MOST_UNNAMED_COLUMNS = 5
-KONECT = re.compile(r"%\s*(a?sym|bip)\b *(\w*)")
 
 Doubts = Iterator[tuple[str, str]]  # a cause, and the options that settle it
 
 
 def check_edges(layout: Layout, options: Options) -> None:
-    body, ends = layout.body, named_ends(layout.heading)
-    # Start and end may be times.
-    is_named = ends and not re.match("start$", plain_name(layout.heading[ends[0]]))
-    if (
-        layout.kind != "edges"
-        or body.width < 3
-        or options.columns
-        or is_named
-        or any(map(KONECT.match, body.comments))
-    ):
+    body = layout.body
+    if body.width < 3 or options.columns or any(map(KONECT.match, body.comments)):
         return
-    of_layout = [] if options.layout else [_square, _incidence, _neighbours]
-    for check in [*of_layout, _token, _other_ends, _unnamed_columns]:
+    checks = [_token, _other_ends, _not_nodes, _unnamed_columns]
+    if (ends := named_ends(layout.heading)) and plain_name(layout.name(ends[0])) != "start":
+        checks = [_other_ends] if layout.is_named(ends[0], re.compile("from")) and ends[0] else []
+    elif not options.layout:
+        checks = [_square, _incidence, _neighbours, *checks]
+    for check in checks:
         for cause, remedy in check(layout):
             raise body.question(cause, remedy, layout.heading)
 
@@ -52,26 +47,38 @@ def check_ties(layout: Layout, arcs: Arcs, options: Options) -> None:
     """A table of pairs may list those with no tie too."""
     if options.weight or options.threshold is not None or not layout.others():
         return
-    chosen = layout.weight
-    for at in layout.could_weigh() if chosen is None else [chosen]:
-        values = as_weights(layout.body.text(layout.body.column(at)))
-        is_named = plain_name(layout.name(at)) in WEIGHTS
-        if (values > 0).all() or (is_named and not (values < 0).any()) or np.isnan(values).all():
+    body, chosen, n = layout.body, layout.weight, len(arcs.names)
+    sides = [np.count_nonzero(np.bincount(ends)) for ends in (arcs.sources, arcs.targets)]
+    fewest = sides[0] * sides[1] if sum(sides) == n and min(sides) > 1 else n * (n - 1) // 2
+    is_complete = 3 < fewest <= len(body) and fewest == len(
+        distinct_pairs(arcs.sources, arcs.targets)
+    )
+    is_named = chosen is not None and plain_name(layout.name(chosen)) in WEIGHTS
+    for at in layout.others():
+        is_other = layout.is_named(at, TIMES, KINDS) and plain_name(layout.name(at)) != "label"
+        if at != chosen and (is_other or is_named or not (is_complete or chosen is None)):
             continue
-        name, n = shlex.quote(layout.name(at)), len(arcs.names)
-        if chosen is None and {*np.unique(values[~np.isnan(values)])} == {0, 1}:
+        values = as_weights(body.text(body.column(at)))
+        if (values > 0).all() or not (values > 0).any() or (is_named and (values >= 0).all()):
+            continue
+        name, kinds = shlex.quote(layout.name(at)), np.unique(values[~np.isnan(values)])
+        if at != chosen and kinds.tolist() == [0, 1]:
             cause = f"column {name} holds only 0 and 1, so it may say which pairs have a tie"
-        elif 3 < n * (n - 1) // 2 == len(distinct_pairs(arcs.sources, arcs.targets)):
+        elif is_complete and (at == chosen or (kinds[0] <= 0 and not body.is_distinct(at))):
             cause = f"every pair is listed, and column {name} is not positive for all"
+        elif chosen is None and at in layout.could_weigh()[:1] and 0 in kinds:
+            cause = f"column {name} is 0 for some pairs, and may be the weights"
+        elif at == chosen and values[0] == 0 and len(kinds) > 2 and (np.diff(values) >= 0).all():
+            cause = f"column {name} rises from 0, so it may hold times or weights"
         else:
             continue
         option = "--threshold 0" if at == chosen else f"--weight {name} --threshold 0"
         remedy = f"To keep the pairs where it is positive, give {option}. For all, --weight none."
-        raise layout.body.question(cause, remedy, layout.heading)
+        raise body.question(cause, remedy, layout.heading)
 
 
 def looks_like_incidence(layout: Layout) -> bool:
-    """Named rows of numbers with some 0, or nothing but 0 and 1."""
+    """Named rows of numbers, or nothing but 0 and 1."""
     body, rows = layout.body, layout.body.head
     cells = {cell.lower() for row in rows for cell in row[1:]} - {"", *map(str.lower, MISSING)}
     if body.width < 3 or not all(map(is_number, cells)):
@@ -82,11 +89,21 @@ def looks_like_incidence(layout: Layout) -> bool:
     ):
         return True
     is_sparse = any(row[1:2] in ([], [""], ["0"], ["0.0"]) for row in rows)
-    return is_sparse and body.is_distinct(0) and not any(is_number(row[0]) for row in rows)
+    return (
+        (is_sparse or bool(layout.heading))
+        and body.is_distinct(0)
+        and not any(is_number(row[0]) for row in rows)
+    )
 
 
 def _square(layout: Layout) -> Doubts:
     body = layout.body
+    for at in range(body.width) if 2 < len(body) == body.width - 1 and layout.heading else ():
+        if {*body.text(body.column(at))} <= {*layout.heading}:
+            yield (
+                f"column {at + 1} holds the header's names, as in a matrix",
+                "Make it the first column, or give --layout edges.",
+            )
     if len(body) == body.width and all(is_number(cell) for row in body.head for cell in row):
         one, two = (body.column(at) for at in layout.ends)
         # Three edges that hang together are far likelier than a matrix of three nodes.
@@ -118,12 +135,10 @@ def _neighbours(layout: Layout) -> Doubts:
         return
     if layout.ends[0] and plain_name(layout.name(0)) != "id":  # a data frame's row numbers
         return
-    lengths = np.count_nonzero(np.bincount(body.widths))
-    if (lengths > 2 and not layout.heading) or (
-        body.is_distinct(0)
-        and all(len({*filter(None, row)}) == len([*filter(None, row)]) for row in body.head)
-        and ((lengths > 1 and not layout.heading) or _later_cells_are_nodes(layout))
-    ):
+    lengths = 1 if layout.heading else np.count_nonzero(np.bincount(body.widths))
+    rows = ([cell for cell in row[1:] if cell not in ("", "0")] + row[:1] for row in body.head)
+    is_possible = body.is_distinct(0) and all(len({*row}) == len(row) for row in rows)
+    if lengths > 2 or (is_possible and (lengths > 1 or _later_cells_are_nodes(layout))):
         yield (
             "each row may be a node and its neighbours, or an edge and its weight",
             "Say which, with --layout neighbours or --layout edges. Quote any name with a space.",
@@ -132,7 +147,7 @@ def _neighbours(layout: Layout) -> Doubts:
 
 def _later_cells_are_nodes(layout: Layout) -> bool:
     _, places, codes = layout.body.cells()
-    heads, later = layout.body.holds(codes[places == 0]), codes[places > 1]
+    heads, later = layout.body.holds(codes[places == 0]), codes[places > 1 - layout.ends[0]]
     # Weights take few values and row numbers many, while neighbours are about as many as the rows.
     return bool(heads[later].mean() > 0.7 and layout.body.holds(later).sum() > 0.6 * heads.sum())
 
@@ -150,22 +165,48 @@ def _token(layout: Layout) -> Doubts:
 def _other_ends(layout: Layout) -> Doubts:
     """Two columns of nodes share their values, and seldom agree in a row."""
     body, (source, target) = layout.body, layout.ends
-    held = [body.holds(body.column(at)) for at in range(min(body.width, target + 3))]
+    held = [body.holds(body.column(at)) for at in range(min(body.width, max(layout.ends) + 3))]
 
     def shared(one: int, two: int) -> float:
-        return np.count_nonzero(held[one] & held[two]) / (
-            np.count_nonzero(held[one] | held[two]) or 1
-        )
+        either = np.count_nonzero(held[one] | held[two])
+        return np.count_nonzero(held[one] & held[two]) / (either or 1)
 
+    if held[source].sum() == 1:  # a star, whose weights may well be some of its leaves' numbers
+        return
     are_words = not any(is_number(row[target]) for row in body.head if target < len(row))
-    for one, two in itertools.combinations(range(source, len(held)), 2):
-        if (two == one + 1 or are_words) and (one, two) != layout.ends and shared(one, two) > 0.2:
-            loops = _loops(body, one, two)
-            if (loops < 0.2 and 2 * shared(source, target) < shared(one, two)) or (
-                shared(one, two) > 0.5 and loops == 0 < _loops(body, source, target)
-            ):
-                names = f"{layout.name(one)} and {layout.name(two)}"
-                yield f"columns {names} share their values, as nodes do", _which(layout, one, two)
+    first = int(plain_name(layout.name(0)) in ("1", "unnamed_0", "index") and source > 0)
+    for one, two in itertools.combinations(range(first, len(held)), 2):
+        is_near = two == one + 1 or are_words
+        if not is_near or (one, two) == layout.ends or (overlap := shared(one, two)) <= 0.2:
+            continue
+        loops, nodes = _loops(body, one, two), np.count_nonzero(held[one] | held[two])
+        is_better = 2 * shared(source, target) < overlap or (two < source and overlap > 0.3)
+        is_numbered = (
+            one > source and overlap > 0.3 and held[source].sum() == len(body) > 1.5 * nodes
+        )
+        has_no_loops = overlap > 0.5 and loops == 0 < _loops(body, source, target)
+        if has_no_loops or (loops < 0.2 and (is_better or is_numbered)):
+            names = f"{layout.name(one)} and {layout.name(two)}"
+            yield f"columns {names} share their values, as nodes do", _which(layout, one, two)
+
+
+def _not_nodes(layout: Layout) -> Doubts:
+    """One of the two columns looks like times, weights or the kinds of the edges."""
+    body, (source, target) = layout.body, layout.ends
+    if target + 1 >= body.width:
+        return
+    one, two, three = (body.holds(body.column(at)) for at in (source, target, target + 1))
+    row = [*body.head[0], "", "", ""]
+    is_apart = not (one & two).any()
+    is_time = is_apart and one.sum() == len(body) > two.sum() + 2 and all(map(str.isdigit, row[:3]))
+    if layout.is_named(source, TIMES) or (is_time and not layout.heading):
+        yield f"column {layout.name(source)} may hold times", _which(layout, target, target + 1)
+    is_kind = is_apart and two.sum() < three.sum() and not any(map(is_number, row[target:][:2]))
+    if plain_name(layout.name(target)) in WEIGHTS or layout.is_named(target, TIMES) or is_kind:
+        yield (
+            f"column {layout.name(target)} may describe the edge",
+            _which(layout, source, target + 1),
+        )
 
 
 def _unnamed_columns(layout: Layout) -> Doubts:

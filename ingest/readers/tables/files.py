@@ -4,10 +4,12 @@ import codecs
 import csv
 import io
 import itertools
+import json
 import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -146,7 +148,13 @@ def _encoded(cells: list[pa.Array], trimmed: bool = False) -> tuple[pa.Array, Co
 def from_frame(path: Path, frame: pl.DataFrame, named: bool) -> Table:
     columns = []
     for column in frame:
-        text = column.cast(pl.String).fill_null("")
+        if column.dtype == pl.Binary:
+            column = column.bin.encode("hex")
+        text = (
+            (column.to_physical() if column.dtype == pl.Duration else column)
+            .cast(pl.String)
+            .fill_null("")
+        )
         if column.dtype.is_float():  # pandas may hold whole numbers so
             text = text.str.strip_suffix(".0")
         top = [pa.array([column.name], pa.large_string())] if named else []
@@ -161,10 +169,11 @@ def from_frame(path: Path, frame: pl.DataFrame, named: bool) -> Table:
 def _parquet(source: Source) -> Table:
     try:
         frame = pl.read_parquet(source.data)
-    except (pl.exceptions.PolarsError, OSError) as error:
+        about = json.loads(pl.read_parquet_metadata(source.data).get("pandas", "{}"))
+    except (pl.exceptions.PolarsError, OSError, ValueError) as error:
         raise source.malformed("Parquet", error) from None
     # pandas writes its index last.
-    columns = sorted(frame, key=lambda column: not column.name.startswith("__index_level"))
+    columns = sorted(frame, key=lambda column: column.name not in about.get("index_columns", []))
     frame = frame.select(column for column in columns if not column.dtype.is_nested())
     return from_frame(source.path, frame.rename({"__index_level_0__": "index"}, strict=False), True)
 
@@ -174,13 +183,21 @@ def _workbook(source: Source) -> Table:
 
     try:
         book = fastexcel.read_excel(source.data)
-        sheets = {
-            name: book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
-            for name in book.sheet_names
+        load = partial(book.load_sheet, header_row=None, skip_rows=0)
+        filled = {
+            name: name for name in book.sheet_names if load(name, dtypes="string").total_height
         }
-        filled = {name: sheet for name, sheet in sheets.items() if sheet.height}
-        likely = (name for name in filled if name.casefold() == "edges")
-        return from_frame(source.path, source.choose("sheet", filled, likely).to_polars(), False)
+        name = source.choose("sheet", filled, (x for x in filled if x.casefold() == "edges"))
+        texts, numbers = (load(name, dtypes=kind).to_polars() for kind in ("string", "float"))
+        # As text, a number is rounded to nine decimals.
+        exact = (
+            pl.when(text.cast(float, strict=False) != number)
+            .then(number.cast(str))
+            .otherwise(text)
+            .alias(text.name)
+            for text, number in zip(texts, numbers, strict=True)
+        )
+        return from_frame(source.path, texts.select(exact), named=False)
     except fastexcel.FastExcelError as error:
         raise source.malformed("Excel", str(error).partition("\n")[0]) from None
 
@@ -193,10 +210,14 @@ def without_comments(table: Table) -> Table:
         first, second = table.column(0), table.column(1)
         marked, is_marked = np.asarray(starts)[first], np.asarray(starts)
         if marked.any() and not is_marked[second].any():
-            if table.separator != " ":  # a full row below the top is data, unless it hides a name
+            if (
+                table.separator != " "
+            ):  # full rows are data if one is below the top or ends at a node
                 names = table.text(np.concatenate([first, second])).implode()
                 hides = table.text(first).str.slice(1).is_in(names).fill_null(False).to_numpy()
-                marked &= (np.cumsum(~marked) == 0) | (second == 0) | hides
+                is_top, is_full = np.cumsum(~marked) == 0, (second != 0) & ~hides
+                is_edge = ~is_top | table.holds(second[~marked])[second]
+                marked &= ~(is_full & (marked & is_full & is_edge).any())
             if not table.separator:  # a sheet has no lines of text to keep its heading in
                 top = table[np.cumsum(~marked) == 0].head
                 table = replace(table, comments=tuple("\t".join(row) for row in top))

@@ -23,7 +23,7 @@ ENDS = [
     ]
 ]
 _ANY_SOURCE = re.compile(r"s(ou)?rc|from|origin|sender|ego|node|vertex|id|name|start|head", re.I)
-IDENTIFIERS = re.compile(r"|(edge_?|node_?)?(id|idx|index)|edge|row|key|unnamed_0")
+IDENTIFIERS = re.compile(r"|(edge_?|node_?)?(id|idx|index)|edge|key|unnamed_0")
 
 
 def named_ends(heading: Sequence[str]) -> tuple[int, int] | None:
@@ -50,7 +50,7 @@ def commented_heading(table: Table) -> list[str]:
     last = next((line for line in table.comments[::-1] if line.strip("#% \n")), "")
     cells = last.strip("#% \n").split(None if table.separator == " " else table.separator or "\t")
     names = [cell.strip() for cell in cells]
-    return names if len(names) >= table.width >= len(names) - 1 and _are_words(names) else []
+    return names if len(names) == table.width and _are_words(names) else []
 
 
 def count_titles(table: Table, options: Options) -> int:
@@ -99,7 +99,8 @@ def has_header(table: Table, options: Options) -> bool | None:
         return True
     # An edge that stands apart from all the others looks just like a header.
     by_pandas = row == [*map(str, range(len(row)))] and _are_words(table.head[1][:2])
-    return None if len(row) > 1 and (_are_words(row) or by_pandas) else False
+    are_words = _are_words(row[:-1] if row[2:] == ["0"] else row)  # pandas names a series 0
+    return None if len(row) > 1 and (are_words or by_pandas) else False
 
 
 def gives_size(table: Table, options: Options) -> bool:

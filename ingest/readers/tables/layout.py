@@ -22,10 +22,9 @@ from store.errors import InputError
 from store.words import counted
 
 # Columns that say something else of an edge, and so may hold a 0.
-NOT_WEIGHTS = re.compile(
-    r"t|ts|(.*_)?(time\w*|date|year|month|week|day|wave|start|end|onset|terminus"
-    r"|id|idx|index|key|label|type|kind|layer|directed)"
-)
+TIMES = re.compile(r"t|ts|(.*_)?(time\w*|date|year|month|week|day|wave|start|end|onset|terminus)")
+KINDS = re.compile(r"(.*_)?(id|idx|index|key|label|type|kind|layer|directed)")
+KONECT = re.compile(r"%\s*(a?sym|bip)\b *(\w*)")
 
 
 @dataclass(frozen=True)
@@ -45,6 +44,9 @@ class Layout:
         usable = name and "," not in name and not name.isdigit() and self.heading.count(name) == 1
         return name if usable else str(at + 1)
 
+    def is_named(self, at: int, *patterns: re.Pattern[str]) -> bool:
+        return any(each.fullmatch(plain_name(self.name(at))) for each in patterns)
+
     def others(self) -> list[int]:
         """The columns that do not hold the nodes."""
         return [at for at in range(self.body.width) if at not in self.ends]
@@ -58,7 +60,7 @@ class Layout:
             return not given or any(is_number(x) or x in TRUTHS or x[0] == "{" for x in given)
 
         later = [at for at in self.others() if at > max(self.ends)]
-        named = (at for at in later if not NOT_WEIGHTS.fullmatch(plain_name(self.name(at))))
+        named = (at for at in later if not self.is_named(at, TIMES, KINDS))
         return [at for at in named if is_numeric(at) and self.body.column(at).any()]
 
     def __str__(self) -> str:
@@ -89,7 +91,8 @@ def layout_of(table: Table, options: Options) -> Layout:
         return Layout(
             "neighbours", table[1:], titles, (*table.head[0],), is_header_sure=bool(header)
         )
-    if not options.layout and len(table) <= table.width + 1 and not top.named_ends(table.head[0]):
+    is_open = not (options.layout or any(map(KONECT.match, table.comments)))
+    if is_open and len(table) <= table.width + 1 and not top.named_ends(table.head[0]):
         found = matrix_layout("incidence" if options.two_mode else "matrix", table, options, titles)
         if found.grid and found.grid.is_adjacency():
             return found
@@ -106,11 +109,13 @@ def matrix_layout(kind: str, table: Table, options: Options, titles: int) -> Lay
 def _edge_layout(table: Table, options: Options, titles: int) -> Layout:
     if (header := top.has_header(table, options)) is not False:
         heading, body = table.head[0], _below_header(table)
-        is_by_r = top.named_ends(heading) or heading[:2] == ["V1", "V2"]
+        is_by_r = top.named_ends(heading) or heading[0] in ("V1", *options.columns)
         if is_by_r and body.widths.min(initial=99) == len(heading) + 1 and body.is_distinct(0):
             heading = ["", *heading]  # R gives its row names no heading
     else:
         heading, body = top.commented_heading(table), table
+        if table.separator == " " and not options.columns and not _is_terse(heading):
+            heading = []
     layout = Layout("edges", body, titles, tuple(heading), is_header_sure=header is not None)
     if options.columns:
         source, target = (_place(layout, name) for name in options.columns)
@@ -118,6 +123,15 @@ def _edge_layout(table: Table, options: Options, titles: int) -> Layout:
         source, target = top.named_ends(heading) or _first_two(body, heading)
     layout = replace(layout, ends=(source, target))
     return replace(layout, weight=_weight(layout, options))
+
+
+def _is_terse(heading: list[str]) -> bool:
+    """Whether a comment is only columns' names. A sentence may have as many words."""
+    others = (name for at, name in enumerate(heading) if at not in (top.named_ends(heading) or ()))
+    names = map(plain_name, others)
+    return all(
+        len(x) == 1 or x in WEIGHTS or TIMES.fullmatch(x) or KINDS.fullmatch(x) for x in names
+    )
 
 
 def _below_header(table: Table) -> Table:

@@ -1,6 +1,7 @@
 """The arcs of an edge list, or of a list of neighbours."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -11,10 +12,11 @@ from ingest.arcs import Arcs
 from ingest.readers.names import in_order, two_sides
 from ingest.readers.options import Options
 from ingest.readers.tables.cells import Codes, Table, as_weights
-from ingest.readers.tables.doubts import KONECT
-from ingest.readers.tables.layout import Layout
+from ingest.readers.tables.layout import KONECT, Layout
 from store.errors import InputError
 
+_PIECE = re.compile(r"\{('.*)?\}?|\}|->|:?--+:?|\d+(,\d{1,2})+,\d+")  # of another format's syntax
+_SUSPECT = re.compile(r"[(\[{},]|-[->]")
 _DECLARED = re.compile(r"#\s*Nodes:\s*\d+\s+Edges:\s*(\d+)|%\s*(\d+)\s+\d+\s+\d+\s*$")
 
 
@@ -53,6 +55,10 @@ def neighbour_arcs(body: Table, options: Options, first: int = 1) -> Arcs:
         raise body.fault(
             heads.argmin(), "this row starts with no node. Name it, or remove the row."
         )
+    if len(body) and body.head[0][0].endswith(":"):  # as in `1: 2 3`
+        coded = pc.utf8_rtrim(body.words, ":").dictionary_encode()
+        body = replace(body, words=coded.dictionary, codes=np.asarray(coded.indices)[body.codes])
+        body, heads = body.tidied(), body.column(0)
     rows, places, codes = body.cells()
     listed = (places >= first) & ~np.asarray(pc.equal(body.words, "NA"))[codes]
     listed |= (places >= first) & body.holds(heads)[codes]  # NA is padding, unless it heads a row
@@ -87,16 +93,19 @@ def _require_whole(body: Table, names: list[str]) -> None:
     if "\n" in text:
         broken = next(name for name in names if "\n" in name)
         raise InputError(f"{body.path}: a quote is not closed in {broken[:40]!r}. Close it.")
-    if "(" in text and 2 * sum(x.count("(") != x.count(")") or ") (" in x for x in names) > len(
-        names
-    ):
+    if not _SUSPECT.search(text):
+        return
+    unclosed = (any(x.count(a) != x.count(b) for a, b in ("()", "[]")) or ") (" in x for x in names)
+    if 2 * sum(unclosed) > len(names):
         raise body.question(
             "the names hold the separator, as tuples such as (0, 1) do",
-            "Save the file with tabs between its columns, or quote the names.",
+            "Save the file with tabs between its columns and no brackets around them.",
         )
-    if len(names) > 1 and (words := {"{", "}", "{}", "->", "--"} & {*names[-4:], *names[:4]}):
+    if piece := next(filter(_PIECE.fullmatch, names), None):
         raise body.question(
-            f"{words.pop()!r} would be a node", "Say which columns hold the nodes, with --columns."
+            f"{piece!r} would be a node",
+            "Remove it, or say which columns hold the nodes with --columns. A list of neighbours "
+            "needs one separator throughout, and no attributes.",
         )
 
 

@@ -1,5 +1,6 @@
 """A table as a matrix, with or without names on its rows and columns."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -28,10 +29,8 @@ class Grid:
         body = table[1:] if header and len(table) > 1 else table
         first = body.text(body.column(0)).fill_null("").to_list()
         is_named = any(map(_is_name, first))
-        if header and body.is_distinct(0):
-            corner = IDENTIFIERS.fullmatch(plain_name(top[0])) or len(top) < body.width
-            counts = len(body) > 2 and _counts_up(first)
-            is_named |= bool(corner) or (body.width > len(body) if square else counts)
+        if body.is_distinct(0) and not is_named:
+            is_named = _are_ids(body, first, top if header else None, square)
         if not header:
             return cls(body, first if is_named else [], [])
         has_corner = is_named and len(top) >= body.width
@@ -70,11 +69,19 @@ class Grid:
             shared = len({*self.rows} & {*self.matched})
             is_named = shared == n == width or (width > 2 and 2 * shared > max(n, 2))
             return is_named and bool(np.isnan(self.values).mean() < 0.6)
-        if n != width or (n < 3 and self.rows) or np.isnan(values := self.values).mean() > 0.6:
+        is_numbered = self.rows and not any(map(_is_name, self.rows))
+        if (
+            n != width
+            or (self.rows and n < 3 + bool(is_numbered))
+            or np.isnan(values := self.values).mean() > 0.6
+        ):
             return False
-        if self.body.is_ragged and (np.diff(self.body.widths) != 1).any():  # nor a lower triangle
-            return False
-        is_symmetric = n > 2 and np.allclose(values, values.T, equal_nan=True)
+        is_level = len(np.unique(values.diagonal())) == 1
+        if self.body.is_ragged and (
+            values.diagonal().any() or (np.diff(self.body.widths) != 1).any()
+        ):
+            return False  # it is not even a lower triangle
+        is_symmetric = n > 3 - is_level and np.allclose(values, values.T, equal_nan=True)
         is_binary = n > 3 and np.isin(values, (0, 1)).all()
         is_hollow = not np.nan_to_num(values.diagonal()).any() and (
             n > 2 or is_number(self.body.head[0][0])
@@ -134,7 +141,8 @@ def _has_header(table: Table, square: bool) -> bool:
     if any(map(_is_name, top[1:])) or (is_distinct and (not top[0] or lacks_corner)):
         return True
     if _is_name(top[0]):
-        return not any(map(_is_name, first)) or top[1 : len(first) + 1] == first
+        are_years = is_distinct and all(re.fullmatch(r"(19|20)\d\d", cell) for cell in top[1:])
+        return not any(map(_is_name, first)) or top[1 : len(first) + 1] == first or are_years
     if len(top) > 3 and _counts_up(top[1:]) and top[1 : len(first) + 1] == first:
         raise table.question(
             "the first row and column may number the nodes, or may be entries",
@@ -143,6 +151,18 @@ def _has_header(table: Table, square: bool) -> bool:
     return len(top) > 2 and (
         is_distinct and len(table) == len(top) + 1 if square else _counts_up(top)
     )
+
+
+def _are_ids(body: Table, first: list[str], top: list[str] | None, square: bool) -> bool:
+    """Whether a first column of distinct numbers names the rows."""
+    if top and (IDENTIFIERS.fullmatch(plain_name(top[0])) or len(top) < body.width):
+        return True
+    if top and _is_name(top[0]) and not any(map(_is_name, top[1:])):
+        return True
+    if square:
+        return body.width > len(body) and (bool(top) or _counts_up(first))
+    values = {cell for row in body.head for cell in row[1:]}
+    return len(body) > 2 and (_counts_up(first) or values <= {"0", "1", ""})
 
 
 def _is_name(cell: str) -> bool:

@@ -9,7 +9,9 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 
 from ingest.readers import source
@@ -52,6 +54,10 @@ FORMS = {
     "Pajek with a gap": f"{VERTICES}\n*Arcs\n1 2 2\n\n*Edges\n2 3 3\n",
     "Pajek's matrices": f"{VERTICES}*Matrix :1\n0 2 0\n0 0 0\n0 0 0\n"
     "*Matrix :2\n0 0 0\n0 0 3\n0 0 0\n",
+    "Pajek with times": f"{VERTICES}*Edges\n1 2 2 [1-3]\n2 3 3 [2,5-*]\n",
+    "GraphML with two types": "".join(
+        nx.generate_graphml(nx.Graph([("a", "b", {"weight": 2}), ("b", "c", {"weight": 3.0})]))
+    ),
     "D3": '{"nodes": [{"name": "a"}, {"name": "b"}, {"name": "c"}], "links": '
     '[{"source": 0, "target": 1, "value": 2}, {"source": 1, "target": 2, "value": 3}]}',
     "DL as UCINET writes it": "DL\nN=3\nFORMAT = FULLMATRIX DIAGONAL PRESENT\n"
@@ -89,6 +95,17 @@ def test_one_of_several_networks_must_be_named(read, edges, content):
     with pytest.raises(InputError, match=r"'one', 'two'. Name one, as in \S+net.txt/one"):
         read(content)
     assert edges(read(content, part="two", weighted=True)) == PATH
+
+
+def test_a_missing_weight_in_pajek_is_one(read, edges):
+    content = f"{VERTICES}*Arcs\n1 2\n2 3 5\n*Edgeslist\n3 1\n"
+    assert edges(read(content, weighted=True)) == {"a b": 1, "b c": 5, "a c": 1}
+
+
+def test_a_workbooks_numbers_keep_their_digits(read, edges):
+    frame = pd.DataFrame({"from": ["007", "7"], "to": ["7", "x"], "weight": [1.4e-12, 2]})
+    frame.to_excel(buffer := io.BytesIO(), index=False)
+    assert edges(read(buffer.getvalue(), weighted=True)) == {"007 7": 1.4e-12, "7 x": 2}
 
 
 def test_a_projects_partition_is_an_attribute(read):
