@@ -5,7 +5,7 @@ RUN = $(VENV)/bin/python -m
 STORE ?= results
 STUDIES = energy-fig1 energy-fig2 energy-fig3 energy-size energy-hubs heterogeneous-fig1 \
 	heterogeneous-fig2 heterogeneous-fig3 heterogeneous-s1 heterogeneous-s2
-TABLES = delta_energy energy_slope second_eigenvalue modularity thresholds
+TABLES = delta_energy energy_slope second_eigenvalue modularity thresholds extrapolation
 DRAW = $(RUN) detectability report --store $(STORE) --chart
 
 .PHONY: demo test test-slow lint papers findings
@@ -34,6 +34,7 @@ findings: $(VENV)/.installed
 		$(RUN) detectability sql "from $$view" --store $(STORE) --out docs/findings/$$view.csv || exit; done
 	$(DRAW) delta_energy --panels ppm --zoom --out docs/findings/delta-energy.png
 	$(DRAW) energy_slope --panels "k = 5" --out docs/findings/slope.png
+	$(DRAW) second_eigenvalue --panels "ppm, k = 5" --out docs/findings/second-eigenvalue.png
 	$(DRAW) modularity --panels "k = 64" --zoom --out docs/findings/modularity.png
 
 $(VENV)/.installed: pyproject.toml

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 import typer
 from numpy.typing import NDArray
+from scipy.optimize import brentq
 
 import compute
 import queries
@@ -97,6 +98,29 @@ def series(trees: int = 400_000) -> None:
     for k in (0.5, 2, 5):
         rows = zip(predicted_terms(k), *sampled_terms(k, trees), strict=True)
         print(f"k = {k}:", "; ".join(f"{a:.5f} against {b:.5f} ± {se:.5f}" for a, b, se in rows))
+
+
+@app.command()
+def signs() -> None:
+    """Where ΔE changes sign, and the size of its largest value before that."""
+
+    def at(k: float, delta: float) -> float:
+        return compute.predict("ppm", k=round(k, 9), delta=round(delta, 8))["delta_energy"].item()
+
+    places = {
+        "k_ab = 0": (lambda k: at(k, 2 * k - 1e-7), 2, 4),
+        "the threshold": (lambda k: at(k, 2 * math.sqrt(k)), 3, 8),
+    }
+    for name, (value, low, high) in places.items():
+        print(f"At {name}, ΔE is negative from k = {brentq(value, low, high, xtol=0.002):.2f}")
+    curves = compute.predict("ppm", k=[5, 10, 20, 50], delta="0.1:5:0.02")
+    print(
+        curves.group_by("k", maintain_order=True).agg(
+            peak=pl.col("delta_energy").max(),
+            at=pl.col("delta").get(pl.col("delta_energy").arg_max()),
+            negative_from=pl.col("delta").filter(pl.col("delta_energy") < 0).min(),
+        )
+    )
 
 
 @app.command()

@@ -70,7 +70,7 @@ def expansion(degrees: Degrees, resolution: Resolution) -> Expansion:
 
         chain = _Chain(trees, degrees.biased(2), resolution)
         cycles += [(dy * a, t) for a, t in chain.windings(reach)]
-        if y < 0.3 and (bare := degrees.biased(2) @ np.exp(-degrees.means)) > 0.2:
+        if y < 0.3 and (bare := float(degrees.biased(2) @ np.exp(-degrees.means))) > 0.2:
             cycles += [(dy * a, t) for a, t in _bare_correction(trees, y, bare, resolution, reach)]
         ending, terms = chain.paths()
         square += dy * ending
