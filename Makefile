@@ -43,5 +43,5 @@ $(VENV)/.installed: pyproject.toml
 	@touch $@
 
 $(VENV)/.installed-dev: $(VENV)/.installed
-	$(RUN) pip install --quiet --editable '.[dev]'
+	$(RUN) tests.compile_kernels & $(RUN) pip install --quiet --editable '.[dev]' && wait
 	@touch $@

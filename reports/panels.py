@@ -142,7 +142,8 @@ from spans, unnest([-1, 1]) as sides(side)
 where delta between first and last or (side = 1 and last >= 0 and delta is not null)
 """
         + "".join(f"union all by name\n{each.strip()}\n" for each in (*lines, more) if each)
-        + "order by place, layer, n, delta",
+        + "order by place, layer, n, delta"
+        + (", theory" if lines or more else ""),
         store,
     )
 

@@ -113,7 +113,7 @@ THEORY = {
     "delta": REALS,
     **{
         name + ending: REALS
-        for name in ("delta_energy", "slope", "energy_per_node", "lambda_2", "mass")
+        for name in ("delta_energy", "slope", "energy_per_node", "lambda_2", "overlap", "mass")
         for ending in ("", "_error")
     },
     **dict.fromkeys(("delta_energy_limit", "outlier", "bulk_edge"), REALS),

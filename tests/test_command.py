@@ -35,6 +35,7 @@ def test_the_one_command_whatever_the_folder_holds(python, crowd, tmp_path):
     assert {path.stem for path in (tmp_path / "tables").iterdir()} == {*catalog.descriptions()}
 
 
+@pytest.mark.slow
 def test_python_m_never_runs_the_users_files(python, crowd):
     crowd("ingest", "store", "queries")
     assert "python -m reports" in python("-m", "compute.run", *SMALL).stdout

@@ -73,7 +73,7 @@ def test_every_column_is_explained(computed):
         for view in catalog.descriptions():
             columns = set(connection.sql(f"from {view}").columns)
             known = explained(view) | explained(glossary.SHARED)
-            stems = {re.sub(r"(_null)?(_se|_z|_p)?$", "", name) for name in columns - known}
+            stems = {re.sub(r"(_null)?(_se|_z|_p|_error)?$", "", name) for name in columns - known}
             assert stems <= known, view
             assert {name for name in explained(view) if not name.startswith("X")} <= columns
     assert (

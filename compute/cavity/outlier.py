@@ -31,7 +31,7 @@ class Tail:
 
     def outlier(self, x: Array) -> Array:
         """Its distance from 0, or NaN if it is deep in the bulk. In a dense graph it is X + k/X."""
-        x = np.where(abs(x) >= self.x[0], abs(x), np.nan)
+        x = np.where(abs(x) > self.x[0], abs(x), np.nan)
         excess = self.lambdas - self.x - self.branching / self.x
         return x + self.branching / x + np.interp(1 / x, [0, *1 / self.x[::-1]], [0, *excess[::-1]])
 
@@ -79,4 +79,6 @@ def tail(degrees: Degrees, n: float, resolution: Resolution) -> Tail:
     lambdas, share, x = table[:, table[0].argsort()]
     share = np.minimum.accumulate(np.clip(share, 1e-300, 1))
     share[lambdas > 1.25 * edge] = 1e-300  # only rounding is left there
-    return Tail(branching, lambdas, share, np.minimum.accumulate(np.maximum(x, 1e-9)[::-1])[::-1])
+    # Well below the threshold, X² = k⟨θ²⟩, the gain only reflects the bulk's atoms.
+    x = np.minimum.accumulate(np.maximum(x, max(0.8 * np.sqrt(branching), 1))[::-1])[::-1]
+    return Tail(branching, lambdas, share, x)

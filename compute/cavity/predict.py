@@ -16,7 +16,7 @@ from store.errors import InputError, unknown
 
 STAND_IN = 1_441_440  # nodes, with which a model checks its parameters. Any q up to 16 divides it
 VALUES = (
-    *("delta_energy", "slope", "energy_per_node", "lambda_2"),
+    *("delta_energy", "slope", "energy_per_node", "lambda_2", "overlap"),
     *("outlier", "bulk_edge", "effective_threshold"),
 )
 COLUMNS = {
@@ -56,7 +56,7 @@ def _frame(curve: Curve, has_n: bool) -> pl.DataFrame:
         if first.needs_n and not has_n:
             raise NoTheoryError("a power law's hubs grow with n, and have no limit. Give n")
         theory = Theory.of(first.local_limit(), first.n if has_n else math.inf)
-        values = theory.energies(deltas) | theory.eigenvalues(deltas)
+        values = theory.energies(deltas) | theory.eigenvalues(deltas) | theory.overlaps(deltas)
         notes = [
             theory.why_missing({key: x[at] for key, x in values.items()})
             for at in range(len(curve))

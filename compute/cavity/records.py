@@ -45,7 +45,7 @@ class Request:
             step = 2.0 ** math.floor(math.log2(span / BETWEEN))
             grid = step * np.arange(math.ceil(deltas.min() / step), deltas.max() / step)
             deltas = np.union1d(deltas, grid + 0.0)
-        values = theory.eigenvalues(deltas)
+        values = theory.eigenvalues(deltas) | theory.overlaps(deltas)
         if self.with_energy:
             values |= theory.energies(deltas) | theory.bin_masses(bin_edges(self.point.k))
         lists = {

@@ -7,11 +7,12 @@ import numpy as np
 from compute.cavity import dense, outlier, regular, spectrum
 from compute.cavity.base import COARSE, FINE, Array, Degrees, Resolution
 from compute.cavity.loops import expansion
+from compute.cavity.overlap import best_overlap
 from ingest.models.limits import LocalLimit, NoTheoryError
 
 LEAST_NODES = 50
 LEAST_DEGREE, MOST_DEGREE = 0.001, 20_000
-HUB_PROBABILITY = 0.1  # of an edge between the largest hubs. Above it they are no longer in trees
+FEWEST_HUBS, HUB_PROBABILITY = 10, 0.1
 Values = dict[str, Array]  # NaN where there is none
 
 
@@ -42,6 +43,14 @@ class Theory:
         of = self._regular_eigenvalues if self.limit.is_regular else self._eigenvalues
         return _with_errors(*(of(delta / self.limit.groups, each) for each in (FINE, COARSE)))
 
+    def overlaps(self, delta: Array) -> Values:
+        """The best that can be, at n = ∞. It is known for two groups of Poissonian degrees."""
+        limit = self.limit
+        if limit.groups > 2 or limit.is_regular or len(self.degrees.theta) > 1:
+            return {}
+        found = (best_overlap(limit.k, delta / 2, each) for each in (FINE, COARSE))
+        return _with_errors(*({"overlap": each} for each in found))
+
     def bin_masses(self, edges: Array) -> Values:
         """The share of the eigenvalues in each of an odd number of equal bins around 0."""
         k, upper = self.limit.k, edges[edges > 0] / self._narrowing(np.zeros(1))
@@ -68,7 +77,7 @@ class Theory:
         if "lambda_2" in missing and self.n > outlier.MOST_NODES:
             said.append("With no outlier, λ2 has no limit, as hubs make it grow with n. Give n.")
         elif "lambda_2" in missing:
-            said.append("There is no theory of λ2, since the largest hubs are likely to be joined.")
+            said.append("There is no theory of λ2, since the largest hubs are few or often joined.")
         return " ".join(said) or None
 
     def _energies(self, x: Array, resolution: Resolution) -> Values:
@@ -115,7 +124,7 @@ class Theory:
     def _eigenvalues(self, x: Array, resolution: Resolution) -> Values:
         n, scale, narrowing = self.n, self.degrees.mean_square, self._narrowing(x)
         is_finite = n <= outlier.MOST_NODES
-        if scale > 1 and self.degrees.means.max() ** 2 > HUB_PROBABILITY * n * self.limit.k:
+        if scale > 1 and not self._has_plain_hubs:
             none = np.full(len(x), np.nan)
             return {"outlier": none, "lambda_2": none} | self._edges(none, np.nan, np.nan)
         tail = outlier.tail(self._few_degrees, n if is_finite else 1e5, resolution)
@@ -152,6 +161,13 @@ class Theory:
         """The bulk's width over that at n = ∞. NaN where the groups are nearly cliques."""
         share = dense.variance(self.n, self.limit.k, x, self.limit.groups) / self.limit.k
         return np.sqrt(np.where(share >= 0.25, share, np.nan))
+
+    @property
+    def _has_plain_hubs(self) -> bool:
+        """Whether the largest are many, and seldom joined, so that each is one more tree."""
+        few = self._few_degrees
+        probability = few.means[-1] ** 2 / (self.n * few.k)
+        return bool(self.n * few.shares[-1] >= FEWEST_HUBS and probability <= HUB_PROBABILITY)
 
     @property
     def _few_degrees(self) -> Degrees:

@@ -22,6 +22,7 @@ HEADINGS = {
     "slope": "slope",
     "energy_per_node": "energy of a node",
     "lambda_2": "|λ2|",
+    "overlap": "best overlap",
 }
 
 

@@ -18,7 +18,8 @@ from ingest.models import MODELS, Model
 from ingest.models.axes import AXES
 from ingest.readers.source import Source
 from ingest.readers.tables.cells import Table, as_numbers, plain_name
-from ingest.readers.tables.files import read_table, without_comments
+from ingest.readers.tables.files import read_table
+from ingest.readers.tables.text import without_comments
 from store.commit import commit_records, commit_rows
 from store.errors import InputError, unknown
 from store.files import as_table

@@ -14,8 +14,9 @@ from ingest.readers.formats.records import partition
 from ingest.readers.names import spelling
 from ingest.readers.source import Source, file_of
 from ingest.readers.tables.cells import Table, plain_name
-from ingest.readers.tables.files import read_table, without_comments
+from ingest.readers.tables.files import read_table
 from ingest.readers.tables.heading import IDENTIFIERS, commented_heading, place_of
+from ingest.readers.tables.text import without_comments
 from store.errors import InputError
 from store.words import counted
 

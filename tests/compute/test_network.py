@@ -96,6 +96,7 @@ def test_files_of_one_name_never_mix_and_labels_reuse_the_nulls(test, tmp_path):
     ],
     ids=["ring", "clique", "bipartite", "complete"],
 )
+@pytest.mark.slow
 def test_what_has_no_communities_is_not_said_to(test, graph, words):
     said = " ".join(queries.reading(test(graph)).sentences)
     assert words in said
@@ -123,6 +124,7 @@ def test_more_groups_get_an_overlap_and_a_reason(test):
     assert "Unequal degrees alone" in said
 
 
+@pytest.mark.slow
 def test_graphs_from_the_null_are_flagged_no_more_often_than_the_level(empty):
     source, rows, trials = Null(Network(as_graph(KARATE).adjacency), "degree"), [], 200
     for trial in range(trials):

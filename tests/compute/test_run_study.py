@@ -79,7 +79,11 @@ def test_a_fresh_seed_is_stored_and_repeats_the_run(run, tmp_path):
 
 @pytest.mark.parametrize(
     ("measure", "delta", "target"),
-    [("energy", "2,4", 0.03), ("precise", "-2:6:2", 0.006), ("precise", "0,9", 0.02)],
+    [
+        pytest.param("energy", "2,4", 0.03, marks=pytest.mark.slow),
+        ("precise", "-2:6:2", 0.006),
+        ("precise", "0,9", 0.02),
+    ],
 )
 def test_a_target_is_met_without_much_waste(run, measure, delta, target):
     settings = {"measure": measure, "delta": delta, "target_se": target, "seed": 1}
@@ -141,6 +145,7 @@ def test_means_match_the_reference(reference, run, tmp_path):
 
 
 @pytest.mark.parametrize(("seed", "rows"), [(2, 100), (1, 600)])
+@pytest.mark.slow
 def test_a_very_sparse_point_matches_a_million_graphs_by_lapack(run, seed, rows):
     found = run(n=100, k=0.1, delta=0.2, measure="precise", seed=seed, realizations=rows)
     assert found["delta_energy_low"][1] < 0.0048 < found["delta_energy_high"][1]

@@ -16,7 +16,9 @@ from ingest.network import Network
 from reports import budget
 from store import InputError
 
-CHARTS = [name for name in reports.CHARTS if name not in ("networks", "statistics")]
+CHARTS = [
+    name for name in reports.CHARTS if name not in ("networks", "statistics", "extrapolation")
+]
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +63,7 @@ def test_the_command_draws_every_chart(python, computed, tmp_path, show):
     page = show((tmp_path / "new/report.html").read_text(encoding="utf-8"))
     assert drawn(page) == CHARTS
     assert page.locator("#delta_energy .mark-symbol.role-mark path").count() == 10
-    assert page.locator("#delta_energy .mark-line.role-mark path").count() == 4
+    assert page.locator("#delta_energy .mark-line.role-mark path").count() == 6
 
 
 def test_an_empty_store_says_how_to_fill_it(empty, show):
@@ -75,8 +77,9 @@ def test_an_empty_store_says_how_to_fill_it(empty, show):
 def test_a_sparse_store_draws_what_it_can(empty, show, measure, rows):
     settings = {"n": [20, 30], "k": 3, "delta": -2, "measure": measure, "realizations": rows}
     compute.run_study("ppm", store=empty.root, quiet=True, **settings)
-    lacking = {"thresholds", "energy_slope"} if measure == "energy" else {"thresholds"}
-    expected = [name for name in CHARTS if name not in lacking]
+    lacking = {"networks", "statistics", "thresholds"}
+    lacking.add("energy_slope" if measure == "energy" else "extrapolation")  # one row has no error
+    expected = [name for name in reports.CHARTS if name not in lacking]
     assert drawn(show(reports.page(empty.root))) == expected
 
 

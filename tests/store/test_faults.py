@@ -51,6 +51,7 @@ def test_kills_at_random_moments(tmp_path, monkeypatch, root):
 
 
 @pytest.mark.parametrize("seeds", [[1] * 8, range(8)], ids=["one seed", "eight seeds"])
+@pytest.mark.slow
 def test_eight_writers_and_a_reader(start, wait_for, tmp_path, seeds):
     writers = [
         start("-c", WRITER, seed, step) for seed, step in zip(seeds, [4, 5, 6, 8] * 2, strict=True)

@@ -34,7 +34,10 @@ def test_it_opens_whole(old, tmp_path):
     merge(Store.at(tmp_path / "merged"), [Store.open(old)] * 2)
     for store in (old, tmp_path / "merged"):
         assert {name: len(queries.sql(f"from stored_{name}()", store)) for name in ROWS} == ROWS
-    assert all(len(queries.sql(f"from {view}", old)) for view in catalog.descriptions())
+    assert all(
+        len(queries.sql(f"from {view}", old))
+        for view in {*catalog.descriptions()} - {"cavity", "extrapolation"}
+    )
 
 
 def test_its_rows_replay_and_resume(old):

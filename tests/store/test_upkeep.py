@@ -34,6 +34,7 @@ def spoil(path, column):
     path.write_bytes(data)
 
 
+@pytest.mark.slow
 def test_many_small_appends_make_few_files(empty, add):
     for realization in range(150):
         add(realization=[realization])

@@ -10,8 +10,9 @@ from ingest.readers.formats import arrays, markup, numbered, records, ucinet
 from ingest.readers.options import Options
 from ingest.readers.source import Source
 from ingest.readers.tables.arcs import table_arcs
-from ingest.readers.tables.files import read_table, without_comments
+from ingest.readers.tables.files import read_table
 from ingest.readers.tables.lists import neighbour_arcs
+from ingest.readers.tables.text import without_comments
 from store.errors import InputError
 
 

@@ -11,7 +11,8 @@ from ingest.readers.names import numbered
 from ingest.readers.options import Options
 from ingest.readers.source import Source
 from ingest.readers.tables.cells import Table, as_numbers
-from ingest.readers.tables.files import read_table, without_comments
+from ingest.readers.tables.files import read_table
+from ingest.readers.tables.text import without_comments
 from store.errors import InputError
 
 

@@ -5,10 +5,11 @@ from ingest.readers.matrices import matrix_arcs
 from ingest.readers.options import Options
 from ingest.readers.tables import doubts
 from ingest.readers.tables.cells import Table
-from ingest.readers.tables.files import without_comments
+from ingest.readers.tables.doubts import shape, ties
 from ingest.readers.tables.heading import named_ends
 from ingest.readers.tables.layout import Layout, layout_of, matrix_layout
 from ingest.readers.tables.lists import edge_arcs, neighbour_arcs
+from ingest.readers.tables.text import without_comments
 from store.errors import InputError
 from store.words import counted
 
@@ -22,7 +23,7 @@ def table_arcs(whole: Table, options: Options) -> Arcs:
     if not len(layout.body):
         raise InputError(f"{whole.path} has a header and no edge. Check that it is the right file.")
     is_open = layout.kind == "edges" and not (options.layout or named_ends(layout.heading))
-    if is_open and options.two_mode and doubts.looks_like_incidence(layout):
+    if is_open and options.two_mode and shape.is_plainly_incidence(layout):
         layout = matrix_layout("incidence", table[layout.titles :], options, layout.titles)
     arcs = _read(layout, options)
     arcs.notes.insert(0, str(layout))
@@ -36,10 +37,8 @@ def _read(layout: Layout, options: Options) -> Arcs:
         square = layout.kind == "matrix"
         names = (grid.nodes, grid.nodes) if square else (grid.rows, grid.columns)
         return matrix_arcs(grid.body.path, grid.checked(square), options, *names)
-    if layout.kind == "edges":
-        doubts.check_edges(layout, options)
-    doubts.check_header(layout)
+    doubts.check(layout, options)
     if layout.kind == "neighbours":
         return neighbour_arcs(layout.body, options)
-    doubts.check_ties(layout, arcs := edge_arcs(layout, options), options)
+    ties.check(layout, arcs := edge_arcs(layout, options), options)
     return arcs

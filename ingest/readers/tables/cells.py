@@ -12,6 +12,7 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from store.errors import InputError
@@ -89,6 +90,10 @@ class Table:
     def is_distinct(self, at: int) -> bool:
         return bool(self.holds(self.column(at)).sum() == len(self))
 
+    def agreement(self, one: int, two: int) -> float:
+        """The share of the rows in which two columns are equal, and so would make a loop."""
+        return float(np.mean(self.column(one) == self.column(two)))
+
     def text(self, codes: Codes) -> pl.Series:
         """NULL where a cell is empty."""
         return pl.Series(self.words.take(pa.array(codes, mask=codes == 0)))
@@ -148,3 +153,14 @@ def as_weights(cells: pl.Series) -> NDArray[np.float64]:
     cells = cells.str.to_lowercase().str.replace("−", "-")
     words = {*cells.filter(np.isnan(numbers)).drop_nulls().unique()} - {*map(str.lower, MISSING)}
     return as_numbers(cells.replace(TRUTHS) if words <= TRUTHS.keys() else cells)
+
+
+def encoded(cells: list[pa.Array], trimmed: bool = False) -> tuple[pa.Array, Codes]:
+    """The distinct words, and each cell's place among them."""
+    coded = pa.chunked_array([pa.array([""], cells[0].type), *cells]).dictionary_encode()
+    words = coded.chunk(0).dictionary
+    codes = np.concatenate([np.asarray(chunk.indices) for chunk in coded.chunks])[1:]
+    if trimmed or (bare := pc.utf8_trim_whitespace(words)).equals(words):
+        return words, codes
+    again = bare.dictionary_encode()
+    return again.dictionary, np.asarray(again.indices)[codes]

@@ -5,7 +5,7 @@
 3. The same names on the rows and the columns, or a square of numbers, make a matrix.
 4. Anything else is `u v [weight]`, after any column of row numbers.
 
-`doubts.py` then checks the whole file against it.
+`doubts` then checks the whole file against it.
 """
 
 import re

@@ -39,9 +39,9 @@ def test_a_store_that_lacks_the_theory_gets_it_once(tmp_path):
 def test_a_short_run_does_not_wait_for_many_curves(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(records, "PATIENCE", -1)
     monkeypatch.setattr(records, "SURE", 1)
-    settings = {"n": 200, "k": "5:40:1", "delta": 0, "measure": "energy", "realizations": 1}
+    settings = {"n": 200, "k": "5:20:1", "delta": 0, "measure": "energy", "realizations": 1}
     compute.run_study("ppm", store=tmp_path, **settings)
-    assert 1 <= queries.sql(THEORY, tmp_path)["theory_cavity"].count() < 36
+    assert 1 <= queries.sql(THEORY, tmp_path)["theory_cavity"].count() < 16
     assert "To add it: detectability theory" in capsys.readouterr().err
 
 

@@ -26,7 +26,7 @@ def test_the_limit_is_the_reference(k):
         assert found[name].to_list() == pytest.approx(expected[name].to_list(), abs=2e-4)
 
 
-@pytest.mark.parametrize("k", [0.5, 5])
+@pytest.mark.parametrize("k", [0.5, pytest.param(5, marks=pytest.mark.slow)])
 def test_the_series_begins_as_cycles_and_paths_with_sampled_trees_say(k):
     sampled, error = cavity.sampled_terms(k, trees=20_000)
     assert (abs(cavity.predicted_terms(k) - sampled) < 4 * error).all()
@@ -84,8 +84,15 @@ def test_the_second_eigenvalue_of_a_large_graph(root, k):
     ("model", "settings", "allowance"),
     [
         ("ppm", {"n": 300, "k": 5, "delta": "-8:0:2"}, 0.01),
-        ("sbm", {"n": 300, "k": 5, "q": 3, "delta": "0:9:2.25"}, 0.01),
-        ("dcsbm", {"k": 5, "propensities": [1, 1, 4] * 100, "delta": "0:6:1.5"}, 0.02),
+        pytest.param(
+            "sbm", {"n": 300, "k": 5, "q": 3, "delta": "0:9:2.25"}, 0.01, marks=pytest.mark.slow
+        ),
+        pytest.param(
+            "dcsbm",
+            {"k": 5, "propensities": [1, 1, 4] * 100, "delta": "0:6:1.5"},
+            0.02,
+            marks=pytest.mark.slow,
+        ),
         ("regular", {"n": 200, "k": 6, "delta": "-12,0,8,12", "realizations": 400}, 0.02),
     ],
 )
@@ -101,6 +108,7 @@ def test_each_model_meets_its_measurement(tmp_path, model, settings, allowance):
     assert queries.sql(cavity.VARIATION, tmp_path)["cavity"][0] < 0.03
 
 
+@pytest.mark.slow
 def test_the_density_of_a_sparse_graph(tmp_path):
     settings = {"n": 600, "k": 2, "delta": 0, "measure": "energy", "realizations": 300}
     compute.run_study("ppm", store=tmp_path, seed=1, quiet=True, **settings)
@@ -128,3 +136,24 @@ def test_the_command_needs_no_store(python, tmp_path):
     assert not any(tmp_path.iterdir())
     with pytest.raises(InputError, match="For n = ∞ and k = 5, use delta from -10 to 10"):
         compute.predict("ppm", k=5, delta=11)
+
+
+@pytest.mark.parametrize(("k", "delta"), [(2, 3.6), (5, 4), (5, 5), (5, -8), (50, 18), (3, 6)])
+def test_the_best_overlap_is_that_of_belief_propagation_on_sampled_trees(k, delta):
+    rng, size, epsilon = np.random.default_rng(0), 100_000 // k, min(abs(delta) / (2 * k), 1 - 1e-9)
+    fields, signs = np.full(size, 20.0), []
+    for _ in range(70):
+        roots = np.repeat(np.arange(size), degrees := rng.poisson(k, size))
+        sides = np.where(rng.random(len(roots)) < (1 + epsilon) / 2, 1, -1)
+        sent = sides * rng.choice(np.arctanh(epsilon * np.tanh(fields)), len(roots))
+        fields = np.bincount(roots, sent, size)
+        signs.append(np.sign(fields[degrees > 0]).mean())
+    found = compute.predict("ppm", k=k, delta=delta)["overlap"].item()
+    assert found == pytest.approx(np.mean(signs[40:]), abs=0.015)
+
+
+@pytest.mark.parametrize("k", [0.05, 0.3, 1])
+def test_a_forest_has_no_outlier(k):
+    (row,) = compute.predict("ppm", n=1000, k=k, delta=2 * k).to_dicts()
+    assert (row["outlier"], row["effective_threshold"], row["overlap"]) == (None, None, 0)
+    assert row["lambda_2"] == pytest.approx(row["bulk_edge"])

@@ -47,7 +47,14 @@ def test_a_script_needs_no_main_guard(python, tmp_path):
     assert python("script.py").stdout == "8\n"
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=str)
+@pytest.mark.parametrize(
+    "stop",
+    [
+        signal.SIGINT,
+        *(pytest.param(each, marks=pytest.mark.slow) for each in (signal.SIGTERM, signal.SIGKILL)),
+    ],
+    ids=str,
+)
 def test_a_stopped_run_keeps_its_rows_and_resumes(start, python, wait_for, tmp_path, stop):
     process, store = start(*LONG, "--realizations", 100_000), tmp_path / "results"
     wait_for(lambda: list(store.glob("realizations/part=ppm*/*.parquet")))
@@ -114,7 +121,11 @@ def test_sigterm_in_a_query_is_quiet(start, wait_for, computed):
     assert process.returncode == 130
 
 
-@pytest.mark.parametrize("workers", [[], ["--workers=1"]], ids=["in place", "in a worker"])
+@pytest.mark.parametrize(
+    "workers",
+    [pytest.param([], marks=pytest.mark.slow), ["--workers=1"]],
+    ids=["in place", "in a worker"],
+)
 def test_finished_rows_do_not_wait_for_a_slow_graph(start, wait_for, tmp_path, stalling, workers):
     start("-m", "compute.run", *stalling, *workers)
     wait_for(lambda: list(tmp_path.glob("results/realizations/part=stalling*/*.parquet")), 60)

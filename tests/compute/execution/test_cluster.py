@@ -62,6 +62,7 @@ def test_a_client_serves_and_stays_open(dask, tmp_path):
     assert queries.sql("select distinct backend from realizations", tmp_path).rows() == [("torch",)]
 
 
+@pytest.mark.slow
 def test_a_run_waits_for_its_first_worker(start, root, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(root))
     with loopback(workers=0) as empty:
@@ -73,6 +74,7 @@ def test_a_run_waits_for_its_first_worker(start, root, tmp_path, monkeypatch):
     assert queries.sql("select workers, graphs from runs", tmp_path / "results").rows() == [(1, 6)]
 
 
+@pytest.mark.slow
 def test_a_lost_scheduler_ends_the_run_with_its_rows_kept(dask, start, wait_for, tmp_path):
     process = start(*COMMAND, "--realizations", 10**6, "--scheduler", dask.address)
     wait_for(lambda: list(tmp_path.glob("results/realizations/part=ppm*/*.parquet")))

@@ -98,6 +98,7 @@ def test_on_six_nodes_the_controls_and_the_slope_are_exact(pipeline):
 
 
 @pytest.mark.parametrize(("k", "delta"), [(5, 4), (40, 30)])
+@pytest.mark.slow
 def test_rounding_shifts_the_estimates_by_less_than_the_stored_bounds(pipeline, k, delta):
     task = task_of(n=200, k=k, delta=delta, graphs=128)
     ours = pipeline.run([task], "run")
@@ -168,6 +169,7 @@ def test_a_bad_solution_is_redone_in_float64(pipeline, monkeypatch, fault, broke
     assert rows["backend"][0].as_py() == (redone_by or pipeline.backend.name)
 
 
+@pytest.mark.slow
 def test_a_whole_run_gives_the_cpu_paths_store(pipeline, computed, tmp_path):
     name = pipeline.backend.name
     settings = {"n": 120, "k": 5, "delta": "0:8:2", "realizations": 40, "seed": 1}

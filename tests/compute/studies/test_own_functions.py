@@ -89,6 +89,7 @@ def test_a_study_file_names_its_functions_and_a_change_stays_apart(python, ask, 
     assert ask("from detection")["method"].unique().to_list() == ["modularity"]
 
 
+@pytest.mark.slow
 def test_warm_workers_run_the_function_as_it_is_now(run, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
@@ -284,6 +285,7 @@ def test_an_axis_has_no_baseline_until_one_is_stated(run, ask, tmp_path):
     assert ('"title": "mu"' in chart, "strength" in chart) == (True, False)
 
 
+@pytest.mark.slow
 def test_the_command_takes_modules_files_lists_and_a_models_own_statements(python, ask, tmp_path):
     (tmp_path / "pkg").mkdir()
     (tmp_path / "pkg/mine.py").write_text(

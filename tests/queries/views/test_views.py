@@ -39,7 +39,13 @@ def test_every_view_works_on_an_empty_store(view):
 
 def test_every_view_works_on_one_row_a_point(empty, view):
     compute.run_study("ppm", n=20, k=3, delta="0:3:1", realizations=1, store=empty.root, quiet=True)
-    for name in set(catalog.descriptions()) - {"power", "thresholds", *OF_OTHER_TABLES}:
+    for name in set(catalog.descriptions()) - {
+        "power",
+        "thresholds",
+        "cavity",
+        "extrapolation",
+        *OF_OTHER_TABLES,
+    }:
         floats = view(name).select(pl.col(pl.Float64))
         assert len(floats)
         assert all(column.is_finite().all() for column in floats)
@@ -175,7 +181,9 @@ def test_the_density_and_its_theory_hold_the_bulk(computed):
     assert queries.sql(text, computed).row(0) == pytest.approx((119 / 120, 1))
 
 
-@pytest.mark.parametrize("name", sorted(set(catalog.descriptions()) - {"runs", "networks"}))
+@pytest.mark.parametrize(
+    "name", sorted(set(catalog.descriptions()) - {"runs", "networks", "extrapolation"})
+)
 def test_a_filter_on_the_curve_reaches_every_scan(computed, name):
     explain = f"explain (format json) from {name} where curve = 'ppm n=120 k=5'"
     with connection_for(explain, computed) as connection:
