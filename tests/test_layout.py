@@ -77,7 +77,6 @@ def test_the_summaries_and_the_store_agree_on_every_column():
     assert all(REALIZATIONS.get(name, kind) == kind for name, kind in declared.items())
 
 
-@pytest.mark.slow
 def test_each_view_names_all_that_it_reads(computed):
     for name in catalog.views():
         assert queries.sql(f"from {name} limit 0", computed).width

@@ -124,7 +124,6 @@ def test_more_groups_get_an_overlap_and_a_reason(test):
     assert "Unequal degrees alone" in said
 
 
-@pytest.mark.slow
 def test_graphs_from_the_null_are_flagged_no_more_often_than_the_level(empty):
     source, rows, trials = Null(Network(as_graph(KARATE).adjacency), "degree"), [], 200
     for trial in range(trials):

@@ -84,15 +84,8 @@ def test_the_second_eigenvalue_of_a_large_graph(root, k):
     ("model", "settings", "allowance"),
     [
         ("ppm", {"n": 300, "k": 5, "delta": "-8:0:2"}, 0.01),
-        pytest.param(
-            "sbm", {"n": 300, "k": 5, "q": 3, "delta": "0:9:2.25"}, 0.01, marks=pytest.mark.slow
-        ),
-        pytest.param(
-            "dcsbm",
-            {"k": 5, "propensities": [1, 1, 4] * 100, "delta": "0:6:1.5"},
-            0.02,
-            marks=pytest.mark.slow,
-        ),
+        ("sbm", {"n": 300, "k": 5, "q": 3, "delta": "0:9:2.25"}, 0.01),
+        ("dcsbm", {"k": 5, "propensities": [1, 1, 4] * 100, "delta": "0:6:1.5"}, 0.02),
         ("regular", {"n": 200, "k": 6, "delta": "-12,0,8,12", "realizations": 400}, 0.02),
     ],
 )
@@ -108,7 +101,6 @@ def test_each_model_meets_its_measurement(tmp_path, model, settings, allowance):
     assert queries.sql(cavity.VARIATION, tmp_path)["cavity"][0] < 0.03
 
 
-@pytest.mark.slow
 def test_the_density_of_a_sparse_graph(tmp_path):
     settings = {"n": 600, "k": 2, "delta": 0, "measure": "energy", "realizations": 300}
     compute.run_study("ppm", store=tmp_path, seed=1, quiet=True, **settings)

@@ -20,7 +20,6 @@ def test_intervals_cover_with_fixed_rows(population, rows):
     assert 0.92 <= np.mean(error_bars.coverage(population, found)) <= 0.98
 
 
-@pytest.mark.slow
 def test_intervals_cover_after_stopping_at_a_target(population):
     target = {"energy": 0.08, "precise": 0.02}[population.measure]
     found = error_bars.with_target(population, target, repeats=300)
