@@ -54,7 +54,7 @@ pandas.read_parquet(sys.argv[1]).groupby(["curve", "delta"]).energy.agg(["mean",
 
 
 def _tables(store: Path) -> str:
-    patterns = {"realizations": "*/*", "baselines": "*"}
+    patterns = {"realizations": "*/*", "baselines": "*", "theory": "*"}
     return "".join(
         f"create macro stored_{table}() as table from '{store}/{table}/{pattern}.parquet';"
         for table, pattern in patterns.items()

@@ -42,10 +42,6 @@ RESULT = """
     order by l.model, l.n, l.k, curve, delta
 """
 READING = ("header", "layout", "columns", "separator", "threshold", "two_mode")
-CAVITY = """
-    select curve, delta, delta_energy as theory_cavity, delta_energy_error as theory_cavity_error
-    from cavity where curve in ?
-"""
 ALARMS = "select curve, delta, p_value, count(*) over () from control_audit where alarm order by 3"
 NO_SPECTRUM = "select count(*) from realizations where spectrum is null"
 
@@ -74,11 +70,11 @@ def run_study(study: Study = "quickstart", **settings: Any) -> pl.DataFrame:
     """
     engine = _engine(f"run_study({getattr(study, '__name__', str(study))!r}", settings)
     sweeps = resumed(load(study, settings), Store.at(engine.store), engine.console.print)
-    curves = [sweep.curve for sweep in sweeps]
     with Theorist(Store.at(engine.store), map(_request, sweeps)) as theorist:
         engine.run(sweeps, on_start=theorist.start)
         if engine.dry_run:
             return pl.DataFrame()
+        theorist.hurry()
         result = _result(engine, sweeps)
         theorist.finish()
     if theorist.left:
@@ -86,8 +82,12 @@ def run_study(study: Study = "quickstart", **settings: Any) -> pl.DataFrame:
             f"The run did not wait for the theory of {counted(theorist.left, 'curve')}. "
             "To add it: detectability theory"
         )
-    if theorist.added:  # perhaps since the result was read
-        result = result.update(queries.sql(CAVITY, engine.store, [curves]), ["curve", "delta"])
+    # The result may have been read before the theory was stored.
+    names = {"delta_energy": "theory_cavity", "delta_energy_error": "theory_cavity_error"}
+    for record in theorist.added:
+        if names.keys() <= record.keys():
+            columns = {names.get(key, key): record[key] for key in ("curve", "delta", *names)}
+            result = result.update(pl.DataFrame(columns), on=["curve", "delta"])
     return result
 
 
@@ -190,4 +190,4 @@ def add_theory(store: StorePath = DEFAULT_PATH) -> int:
         theorist.start()
         theorist.finish(patient=True)
     queries.write_views(store)
-    return theorist.added
+    return len(theorist.added)

@@ -25,6 +25,7 @@ from store.schema import THEORY
 
 REVISION = 1  # raise it when the theory's values change, and the views take the new ones
 BETWEEN = 32  # points or more, besides the curve's own, so that a chart's line is smooth
+HEAD_START = 4  # seconds for which a run has the interpreter to itself, unless it ends sooner
 SURE = 4  # curves whose theory any run waits for
 PATIENCE = 0.05  # of a run's time, that it waits for the others'
 
@@ -61,9 +62,10 @@ class Theorist:
 
     def __init__(self, store: Store, requests: Iterable[Request]) -> None:
         self._store, self._requests = store, [*dict.fromkeys(requests)]
-        self._deadline, self._stop = math.inf, threading.Event()
+        self._deadline, self._go, self._stop = math.inf, threading.Event(), threading.Event()
         self._stack, self._work = ExitStack(), Future[None]()
-        self.added = self.left = 0  # curves
+        self.added: list[dict[str, Any]] = []  # a record for each curve
+        self.left = 0
 
     def __enter__(self) -> Self:
         self._started = time.monotonic()
@@ -75,23 +77,33 @@ class Theorist:
         """Once the store exists."""
         self._work = self._thread.submit(self._add)
 
+    def hurry(self) -> None:
+        """The run no longer needs the interpreter, since DuckDB works without it."""
+        self._go.set()
+
     def finish(self, patient: bool = False) -> None:
         if not patient:
             self._deadline = (now := time.monotonic()) + PATIENCE * (now - self._started)
+        self._go.set()
         self._work.result()
 
     def __exit__(self, kind: type | None, error: object, trace: TracebackType | None) -> None:
         self._stop.set()
+        self._go.set()
         self._stack.close()
 
     def _add(self) -> None:
+        self._go.wait(HEAD_START)
+        if self._stop.is_set():
+            return
         wanted = [(each, theory) for each in self._requests if (theory := _theory(each.point))]
         held = stored_values(self._store, "theory", "id") if wanted else set()
         wanted = [(each, theory) for each, theory in wanted if each.id not in held]
         records, committed = [], time.monotonic()
         for at, (request, theory) in enumerate(wanted, 1):
             records.append(request.record(theory))
-            self.added, self.left, now = at, len(wanted) - at, time.monotonic()
+            self.added.append(records[-1])
+            self.left, now = len(wanted) - at, time.monotonic()
             is_last = not self.left or self._stop.is_set() or (at >= SURE and now > self._deadline)
             if is_last or now > committed + 5:
                 commit_records(self._store, "theory", as_table(records, THEORY))
