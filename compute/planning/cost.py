@@ -33,6 +33,8 @@ def _dense_seconds(task: Task) -> float:
     n, k = task.point.n, task.point.mean_degree
     cube = n**3 / machine.flops() * (1.7 if task.accuracy.precision == "float64" else 1)
     seconds = 1.2e-3 + 2.5 * cube + 1e-8 * n**2
+    if task.point.of_network and not task.point.is_random:  # the Bethe Hessian is reduced too
+        seconds *= 2
     if task.measure.has_slope and not task.statistic:
         seconds += task.accuracy.rule.order * (3e-4 + 2 * cube + n**2 * (1e-8 + 1.5e-10 * k))
     return seconds
