@@ -88,7 +88,8 @@ def network(
             if len(paths) == 1:
                 raise
             refused += 1
-            print(f"Passing over {path}. {error}\n", file=sys.stderr)
+            where = "" if path in str(error) else f"{path}: "
+            print(f"Not read: {where}{error}\n", file=sys.stderr)
             continue
         if not dry_run:
             rows[path] = result.row(0, named=True)

@@ -57,15 +57,18 @@ def label_nodes(arcs: Arcs, given: Any) -> list[str | None]:
     else:
         listed = _read(read_table(source), column, arcs)
     found, others = _joined(arcs, listed)
-    if others and not arcs.ordered:  # a list of edges has no way to mention such a node
-        arcs.names = [*arcs.names, *others]
-        lone = f"{counted(len(others), 'node')} with no edge, such as {others[0]!r}"
-        arcs.notes.append(f"Added {lone}, from {path.name}.")
-        return found + [listed[name] for name in others]
-    if others:
-        absent = f"{counted(len(others), 'name')} of {path.name}, such as {others[0]!r}"
-        arcs.notes.append(f"Passed over {absent}, which the network's own list of nodes lacks.")
-    return found
+    # A list of edges has no way to mention a node with none. But a whole group of them is no group
+    # of this network, and would spoil its scores.
+    groups = set() if arcs.ordered else {*found}
+    lone = [name for name in others if listed[name] in groups]
+    if absent := [name for name in others if listed[name] not in groups]:
+        names = f"{counted(len(absent), 'name')} of {path.name}, such as {absent[0]!r}"
+        arcs.notes.append(f"Passed over {names}, which the network lacks.")
+    if lone:
+        arcs.names = [*arcs.names, *lone]
+        nodes = f"{counted(len(lone), 'node')} with no edge, such as {lone[0]!r}"
+        arcs.notes.append(f"Added {nodes}, from {path.name}.")
+    return found + [listed[name] for name in lone]
 
 
 def checked(labels: list[str | None], names: Sequence[str]) -> NDArray[np.str_]:

@@ -192,7 +192,7 @@ def test_a_matrix_that_is_symmetric_to_rounding_is_symmetric():
 @pytest.mark.parametrize(
     "labels",
     [
-        "0,x\n1,x\n2,x\n3,y\n4,y\n",
+        "0,x\n1,x\n2,x\n3,y\n4,y\n9,z\n",
         "index,node,group\n0,3,y\n1,0,x\n2,4,y\n3,1,x\n4,2,x\n",
         '"id" "side"\n"1" 0 x\n"2" 1 x\n"3" 2 x\n"4" 3 y\n"5" 4 y\n',
         "# node side\n0 x\n1 x\n2 x\n3 y\n4 y\n",
