@@ -15,15 +15,15 @@ HUGE = 10**7  # nodes for each unit of k, which pass for ∞
 def shift(n: float, k: float, x: Array, q: int, further: bool | None = None) -> Array:
     """ΔE at n, less its limit. `further` says whether to take the terms in 1/k."""
     further = k >= 10 if further is None else further  # below, they are larger than the first
-    near = min(n, HUGE * (k + 1) / 1000)  # beyond here it falls as 1/n, and rounding would show
-    at_n, limit = (_energy(each, k, np.append(x, 0), q, further) for each in (near, HUGE * (k + 1)))
+    near, huge = _sizes(n, k)
+    at_n, limit = (_energy(each, k, np.append(x, 0), q, further) for each in (near, huge))
     gap = at_n - limit
     return np.where(x == 0, 0, (gap[:-1] - gap[-1]) * near / n)
 
 
 def excess(n: float, k: float, q: int) -> float:
     """⟨E⟩ at n with no groups, less n times the energy of a node of the infinite graph."""
-    near, huge, none = min(n, HUGE * (k + 1) / 1000), HUGE * (k + 1), np.zeros(1)
+    (near, huge), none = _sizes(n, k), np.zeros(1)
     at_n, limit = (_energy(each, k, none, q, further=k >= 1)[0] for each in (near, huge))
     return float(at_n - near / huge * limit)
 
@@ -31,6 +31,12 @@ def excess(n: float, k: float, q: int) -> float:
 def variance(n: float, k: float, x: Array, q: int) -> Array:
     """Of a row's sum, which sets the bulk's width."""
     return k - (k * k + (q - 1) * x * x) / n
+
+
+def _sizes(n: float, k: float) -> tuple[float, float]:
+    """What stand for n and ∞. Past the first, a correction falls as 1/n and rounding would show."""
+    huge = HUGE * (k + 1)
+    return min(n, huge / 1000), huge
 
 
 def _energy(n: float, k: float, x: Array, q: int, further: bool) -> Array:

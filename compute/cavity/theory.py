@@ -1,6 +1,7 @@
 """All that the theory says of a curve, each value with its numerical error."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,13 @@ LEAST_NODES = 50
 LEAST_DEGREE, MOST_DEGREE = 0.001, 20_000
 FEWEST_HUBS, HUB_PROBABILITY = 10, 0.1
 Values = dict[str, Array]  # NaN where there is none
+
+
+class _Energies(NamedTuple):
+    delta_energy: Array
+    slope: Array
+    energy_per_node: Array
+    delta_energy_limit: Array
 
 
 @dataclass(frozen=True)
@@ -95,12 +103,7 @@ class Theory:
                 change = limit + (shift := dense.shift(n, k, x, q))
                 slope = slope + (dense.shift(n, k, x + step, q) - shift) / (q * step)
                 per_node = per_node + (dense.excess(n, k, q) + change) / n
-        return {
-            "delta_energy": change,
-            "slope": slope,
-            "energy_per_node": per_node,
-            "delta_energy_limit": limit,
-        }
+        return _Energies(change, slope, per_node, limit)._asdict()
 
     def _regular_energies(self, x: Array, resolution: Resolution) -> Values:
         k, n, narrowing = self.limit.k, self.n, self._narrowing
@@ -114,12 +117,7 @@ class Theory:
             change = limit + bulk * (loss + x * x / (2 * k))
             per_node = per_node * at_zero + (k - bulk + change) / n
         slope = np.full(len(x), np.nan)  # delta moves in steps
-        return {
-            "delta_energy": change,
-            "slope": slope,
-            "energy_per_node": per_node,
-            "delta_energy_limit": limit,
-        }
+        return _Energies(change, slope, per_node, limit)._asdict()
 
     def _eigenvalues(self, x: Array, resolution: Resolution) -> Values:
         n, scale, narrowing = self.n, self.degrees.mean_square, self._narrowing(x)

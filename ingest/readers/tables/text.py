@@ -66,7 +66,7 @@ def _split(path: Path, data: bytes, separator: str) -> Table:
     if (last := max(data.rfind(b"#"), data.rfind(b"%"))) >= 0:
         end = data.find(b"\n", last) + 1 or len(data)
         pattern = _COMMENT + (_TRAILING_COMMENT if separator == " " else b"")
-        top = data[:end].split(b"\n")
+        top = data[: data.rfind(b"%") + 1].split(b"\n")
         removed = tuple(at for at, line in enumerate(top, 1) if line[:1] == b"%")
         data = b"".join([re.sub(pattern, b"", data[:end]), memoryview(data)[end:]])
     lines: list[int] = []
