@@ -90,6 +90,27 @@ class Graph:
         order = np.argsort(self.membership, kind="stable")
         return np.split(order, np.cumsum(np.bincount(self.membership))[:-1])
 
+    def to_igraph(self) -> Any:
+        """Without loops. Unless all weights are 1, they are the edge attribute `weight`."""
+        import igraph
+
+        pairs, weights = self.edge_list
+        attributes = {"weight": weights.tolist()} if (weights != 1).any() else {}
+        return igraph.Graph(self.n, zip(*pairs.T.tolist(), strict=True), edge_attrs=attributes)
+
+    def to_networkx(self) -> Any:
+        """Its nodes are numbered from 0, and each edge has a `weight`."""
+        import networkx
+
+        return networkx.from_scipy_sparse_array(self.adjacency)
+
+    def renumbered(self, order: NDArray[np.int32]) -> "Graph":
+        """Only the edges, with node order[i] as node i, and no trace of the old order."""
+        a = self.adjacency
+        weights = a.data if (a.data != 1).any() else None
+        indptr, indices, moved = _renumbered(a.indptr, a.indices, weights, order)
+        return Graph(csr_array((a.data if weights is None else moved, indices, indptr), a.shape))
+
     @cached_property
     def _sums(self) -> NDArray[np.float64]:
         matrix = self.adjacency
@@ -151,6 +172,27 @@ def _neighbour_lists(n: int, edges: NDArray[np.int32]) -> tuple[NDArray[Any], ND
         indices[cursor[j + 1]] = i
         cursor[j + 1] += 1
     return cursor[:-1], indices
+
+
+@jit()
+def _renumbered(
+    indptr: NDArray[Any], indices: NDArray[Any], weights: NDArray[Any] | None, order: NDArray[Any]
+) -> tuple[NDArray[Any], ...]:
+    """Each node in turn joins its neighbours' lists, which so come out sorted."""
+    starts, cursor = np.zeros(len(indptr), np.int32), np.empty(len(order), np.int32)
+    for i, old in enumerate(order):
+        cursor[old], starts[i + 1] = starts[i], starts[i] + indptr[old + 1] - indptr[old]
+    columns, moved = (
+        np.empty(len(indices), np.int32),
+        np.empty(0 if weights is None else len(weights)),
+    )
+    for i, old in enumerate(order):
+        for at in range(indptr[old], indptr[old + 1]):
+            columns[cursor[indices[at]]] = i
+            if weights is not None:
+                moved[cursor[indices[at]]] = weights[at]
+            cursor[indices[at]] += 1
+    return starts, columns, moved
 
 
 @jit()

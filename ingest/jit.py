@@ -8,15 +8,16 @@ signature is one file, written whole, whose name holds a hash of all the kernels
 import hashlib
 import pickle
 import re
+import time
 import uuid
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching, serialize
+from numba.core import caching, event, serialize
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -34,6 +35,16 @@ def jit(**options: Any) -> Callable[[Function], Function]:
         return cast(Function, compiled)
 
     return decorate
+
+
+@contextmanager
+def stopwatch() -> Iterator[Callable[[], float]]:
+    """Afterwards, its function gives the seconds taken, less any spent compiling or loading."""
+    compiling: list[float] = []
+    with event.install_timer("numba:compiler_lock", compiling.append):
+        start = time.perf_counter()
+        yield lambda: end - start - sum(compiling)
+        end = time.perf_counter()
 
 
 @cache

@@ -28,6 +28,13 @@ TEST_COST = 2_000  # of testing convergence, in matrix entries multiplied, for e
 _scratch = threading.local()
 
 
+def scratch() -> Array:
+    """Bytes for Lanczos vectors. They are reused, since touching fresh ones costs a step."""
+    if not hasattr(_scratch, "bytes"):
+        _scratch.bytes = np.empty(HISTORY_BYTES, np.uint8)
+    return _scratch.bytes
+
+
 @dataclass(frozen=True)
 class Lane:
     """One run, on A - u uᵀ from `start`. It seeks the top eigenvalue, and perhaps more."""
@@ -131,13 +138,10 @@ class Krylov:
             ritz.vector /= np.linalg.norm(ritz.vector)
 
     def _history(self) -> Array:
-        """Reused from graph to graph, since touching fresh memory costs as much as a step."""
         shape = KEPT, len(self._number)
         size = math.prod(shape) * np.dtype(self._precision).itemsize
         steps = HISTORY_BYTES // size if HISTORY_BYTES // size >= FEWEST_KEPT_STEPS else 0
-        if not hasattr(_scratch, "bytes"):
-            _scratch.bytes = np.empty(HISTORY_BYTES, np.uint8)
-        return _scratch.bytes[: steps * size].view(self._precision).reshape(steps, *shape)
+        return scratch()[: steps * size].view(self._precision).reshape(steps, *shape)
 
 
 class _Run:

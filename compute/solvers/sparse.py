@@ -71,19 +71,6 @@ def solve(graph: Graph) -> Solution:
     return first_sound(_settings(graph), attempt, lambda outcome: outcome[1])[0]
 
 
-def top_two_vectors(matrix: csr_array, graph: Graph) -> tuple[Array, Array] | None:
-    """Of a matrix with the graph's entries off its diagonal. None if the second is not unique."""
-
-    def attempt(setting: Setting) -> tuple[Array, Eigenpair, bool]:
-        krylov = Krylov(matrix, *setting)
-        _, deflation = _perron(krylov, np.ones(graph.n), matrix, matrix.diagonal().sum())
-        found = krylov.solve([Lane(deflation, start, vector=True) for start in _starts(graph.n)])
-        return deflation, *_agreed(found[0, 1], found[1, 1])
-
-    first, second, _ = first_sound(_settings(graph), attempt, lambda outcome: outcome[2])
-    return (first, second.vector) if second.is_determined else None
-
-
 def _settings(graph: Graph) -> list[Setting]:
     """A quick one, and a strict one to try if that leaves any doubt."""
     planted = abs(graph.ds.mean()) if len(graph.groups) == 2 else 0  # roughly, the outlier

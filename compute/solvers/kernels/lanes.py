@@ -78,6 +78,30 @@ def row_like(_: Any, lanes: Any, array: Any, i: Any) -> Any:
     return lanes(lanes, array, types.intp), _load(array, lanes.width)
 
 
+def _store(array: Any, value: Any, width: int) -> Callable[..., None]:
+    """The code for `array[i, :] = value`."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        vector = _as_lanes(context, builder, args[2], value, Lanes(array.dtype, width))
+        address = _address(context, builder, array, args[0], args[1], width)
+        builder.store(vector, builder.bitcast(address, vector.type.as_pointer()), align=4)
+
+    return emit
+
+
+@intrinsic
+def set_row_like(_: Any, array: Any, i: Any, lanes: Any) -> Any:
+    """array[i, :] = lanes, for rows as wide as those."""
+    return types.void(array, types.intp, lanes), _store(array, lanes, lanes.width)
+
+
+@intrinsic
+def zero_lanes(_: Any, array: Any, places: Any) -> Any:
+    """Zeros of the array's type, one for each of a tuple's places, whose number Numba knows."""
+    lanes = Lanes(array.dtype, len(places))
+    return lanes(array, places), lambda context, *_: context.get_value_type(lanes)(None)
+
+
 def _accessors(width: int) -> tuple[Any, Any]:
     """The functions for `array[i, :]` and `array[i, :] = value`."""
 
@@ -87,12 +111,7 @@ def _accessors(width: int) -> tuple[Any, Any]:
 
     @intrinsic
     def store(_: Any, array: Any, i: Any, value: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-            vector = _as_lanes(context, builder, args[2], value, Lanes(array.dtype, width))
-            address = _address(context, builder, array, args[0], args[1], width)
-            builder.store(vector, builder.bitcast(address, vector.type.as_pointer()), align=4)
-
-        return types.void(array, types.intp, value), emit
+        return types.void(array, types.intp, value), _store(array, value, width)
 
     return load, store
 

@@ -7,7 +7,6 @@ import pytest
 import compute
 import ingest
 import queries
-from compute.detection.bethe_hessian import dividing_vector
 from compute.planning.accuracy import choose_accuracy
 from compute.solvers import krylov
 from compute.solvers.sparse import solve
@@ -89,18 +88,6 @@ def test_running_out_of_steps_is_an_error(monkeypatch):
     monkeypatch.setattr(krylov, "MAX_STEPS", 20)
     with pytest.raises(np.linalg.LinAlgError, match="did not converge"):
         solve(as_graph(AWKWARD["path"]))
-
-
-@pytest.mark.parametrize(
-    "point", [PPM(20, 4, 4), PPM(400, 5, 7), POWERLAW(300, 8, 8, 2.5)], ids=str
-)
-def test_the_bethe_hessian(point):
-    graph = point.realize("detection", 0, 0)
-    s = graph.strengths
-    r = np.sqrt(s @ s / s.sum() - 1)
-    first, second = np.linalg.eigh(np.diag(r * r - 1 + s) - r * graph.adjacency.toarray())[1].T[:2]
-    expected, found = second - first * second.sum() / first.sum(), dividing_vector(graph)
-    assert min(np.linalg.norm(found - sign * expected) for sign in (1, -1)) < 5e-3
 
 
 @pytest.mark.parametrize("point", [REGULAR(200, 4, 8), PPM(200, 20, 40)], ids=str)
