@@ -1,19 +1,36 @@
 """Methods that find a graph's groups, one to a file.
 
-A method is a function of a graph and its `Solution`. It seeks as many groups as the labels name,
-and gives each node's, from 0, with -1 for an isolated node. It gives None if it has no one answer.
+A method is a function of a graph with some edges, the number of groups and a random generator. It
+gives each node's group, from 0, or None if it does not apply. It is never shown the true groups.
 """
 
 from collections.abc import Callable
 
-from compute.detection import bethe_hessian, modularity
+import numpy as np
+
+from compute.detection import (
+    adjacency,
+    belief_propagation,
+    bethe_hessian,
+    laplacian,
+    leiden,
+    modularity,
+    non_backtracking,
+    tuned_bethe_hessian,
+)
 from compute.solvers.kernels.band import Array
-from compute.solvers.solution import Solution
 from ingest.graph import Graph
 
-Method = Callable[[Graph, Solution], Array | None]
+Method = Callable[[Graph, int, np.random.Generator], Array | None]
 
 METHODS: dict[str, Method] = {
+    "adjacency": adjacency.find,
     "modularity": modularity.find,
+    "laplacian": laplacian.find,
+    "non_backtracking": non_backtracking.find,
     "bethe_hessian": bethe_hessian.find,
+    "tuned_bethe_hessian": tuned_bethe_hessian.find,
+    "belief_propagation": belief_propagation.find,
+    "learnt_belief_propagation": belief_propagation.find,
+    "leiden": leiden.find,
 }

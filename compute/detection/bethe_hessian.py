@@ -1,45 +1,37 @@
-"""The least q eigenvectors of H = r² - 1 - r A + D (Saade, Krzakala and Zdeborová, 2014)."""
+"""The least q eigenvectors of H(±r) = r² - 1 ∓ r A + D (Saade, Krzakala and Zdeborová, 2014).
+
+r² is the mean excess degree. H(r) shows assortative groups, and H(-r) disassortative ones.
+"""
 
 import math
+from dataclasses import replace
 
-from scipy.sparse import csr_array, diags_array
+import numpy as np
 
-from compute.detection.embedding import by_k_means, by_sign
+from compute.detection.spectral import adjacency_of, branching, grouped
 from compute.solvers.kernels.band import Array
-from compute.solvers.solution import Solution
-from compute.solvers.sparse import top_two_vectors
+from compute.solvers.leading import Operator, largest, without_top
 from ingest.graph import Graph
 
 
-def find(graph: Graph, _: Solution) -> Array | None:
-    if (q := len(graph.groups)) == 2:
-        vector = dividing_vector(graph)
-        return None if vector is None else by_sign(graph, vector)
-    if q < 2 or (hessian := shifted_hessian(graph)) is None:
+def find(graph: Graph, q: int, rng: np.random.Generator) -> Array | None:
+    """None unless r > 1, since then the graph does not branch."""
+    a = adjacency_of(graph)
+    if (excess := branching(a)) <= 1:
         return None
-    return by_k_means(graph, hessian[0].dot, q)
+    rest, trivial = without_top(normalised(a), a.strengths)
+    signs, starts = largest(rest, q - 1, rng)  # which tell the two kinds apart, and lie close
+    # The bottom of H(±r) is the top of ±A - D/r.
+    shifted, vectors = replace(a, diagonal=-a.strengths / math.sqrt(excess)), []
+    if count := int(np.sum(signs > 0)):
+        rest, trivial = without_top(shifted, trivial)
+        vectors.append(largest(rest, count, rng, starts[:, signs > 0], top=True).vectors)
+    if count := int(np.sum(signs <= 0)):
+        mirrored = replace(shifted, sign=-1)
+        vectors.append(largest(mirrored, count, rng, starts[:, signs <= 0], top=True).vectors)
+    return grouped(a, trivial, np.hstack(vectors), rng)
 
 
-def shifted_hessian(graph: Graph) -> tuple[csr_array, float] | None:
-    """A - D/r, whose top is H's bottom, and the level there that stands for H = 0.
-
-    r² is the mean excess degree. None unless r > 1.
-    """
-    s = graph.strengths
-    if not s.any() or (excess := s @ (s / s.sum()) - 1) <= 1:
-        return None
-    r = math.sqrt(excess)
-    return csr_array(graph.adjacency - diags_array(s / r)), r - 1 / r
-
-
-def dividing_vector(graph: Graph) -> Array | None:
-    """The combination of H's two least eigenvectors that sums to zero.
-
-    Its signs give two groups, even if they are disconnected.
-    """
-    if (hessian := shifted_hessian(graph)) is None:
-        return None
-    if (vectors := top_two_vectors(hessian[0], graph)) is None:
-        return None
-    first, second = vectors
-    return second - first * second.sum() / first.sum()
+def normalised(a: Operator) -> Operator:
+    """(D + r² - 1)⁻¹ A. Each eigenvalue beyond ±1/r stands for a negative one of H(±r)."""
+    return replace(a, metric=a.strengths + np.float32(branching(a) - 1))

@@ -1,19 +1,16 @@
 """Turn eigenvectors into groups: two by the signs of one, and more by k-means."""
 
 import math
-import warnings
-from typing import Any
 
 import numpy as np
-from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
+from scipy.linalg import qr
+from scipy.sparse import csc_array
 
 from compute.solvers.kernels.band import Array
 from ingest.graph import Graph
 
-MOST_GROUPS, MOST_ENTRIES = 256, 5 * 10**7  # of the eigenvectors, beyond which none are sought
-DENSE_NODES = 300
-TOLERANCE = 1e-4
-RESTARTS = 5  # of k-means
+SAMPLE = 200  # nodes for each group, which are enough to place the centres
+ROUNDS, TRIES = 30, 20  # the tries are shared among the groups
 
 
 def oriented(graph: Graph, vector: Array) -> Array:
@@ -26,26 +23,40 @@ def by_sign(graph: Graph, vector: Array) -> Array:
     return np.where(graph.strengths > 0, vector < 0, -1).astype(np.int32)
 
 
-def by_k_means(graph: Graph, product: Any, count: int) -> Array | None:
-    """k-means on the directions of the nodes in a matrix's top `count` eigenvectors."""
-    from scipy.cluster.vq import kmeans2, vq  # slow to import, and most runs have two groups
+def k_means(places: Array, linked: Array, rng: np.random.Generator) -> Array:
+    """As many groups as there are columns, by the nodes' directions.
 
-    n, q, linked = graph.n, len(graph.groups), graph.strengths > 0
-    if q > min(MOST_GROUPS, linked.sum()) or n * count > MOST_ENTRIES:
-        return None
-    rng = np.random.default_rng(0)
-    if n <= max(DENSE_NODES, 4 * count):
-        vectors = np.linalg.eigh(product(np.eye(n)))[1][:, -count:]
-    else:
-        operator = LinearOperator((n, n), product, dtype=float)
-        try:
-            vectors = eigsh(operator, count, which="LA", tol=TOLERANCE, rng=rng)[1]
-        except ArpackNoConvergence as error:
-            raise np.linalg.LinAlgError(str(error)) from None
-    places = vectors[linked] / (np.linalg.norm(vectors[linked], axis=1, keepdims=True) + 1e-300)
-    some = places[rng.permutation(len(places))[: 300 * q]]  # enough to place the centres
-    with warnings.catch_warnings(action="ignore"):  # a group may well come out empty
-        centres = [kmeans2(some, q, 15, minit="++", rng=rng)[0] for _ in range(RESTARTS)]
-    found = np.full(n, -1, np.int32)
-    found[linked] = vq(places, min(centres, key=lambda each: vq(some, each)[1].sum()))[0]
-    return found
+    In a block model the groups' directions are orthogonal. So pivoted QR picks one node of each
+    (Damle, Minden and Ying, 2019), where random centres would miss some of many groups.
+    """
+    q, nodes = places.shape[1], np.flatnonzero(linked)
+    some = places[rng.choice(nodes, min(len(nodes), max(SAMPLE * q, 4000)), replace=False)]
+    lengths = np.linalg.norm(some, axis=1, keepdims=True) + np.float32(1e-30)
+    # A long vector has the clearer direction, but the longest are often one hub's own.
+    damped, some = some / np.maximum(lengths, np.median(lengths)), some / lengths
+    tries = []
+    for _ in range(max(TRIES // q, 1)):
+        offered = damped[rng.permutation(len(some))[: 30 * q]]
+        pivots = qr(offered.T, mode="r", pivoting=True, check_finite=False)[1][:q]
+        left, _, right = np.linalg.svd(offered[pivots], full_matrices=False)
+        tries.append(_lloyd(some[: SAMPLE * q], left @ right))
+    centres = _lloyd(some, max(tries, key=lambda each: each[1])[0])[0]
+    return (places @ centres.T).argmax(axis=1).astype(np.int32)
+
+
+def _lloyd(directions: Array, centres: Array) -> tuple[Array, float]:
+    """The centres, and the sum of the nodes' cosines with their own."""
+    fit = 0.0
+    for _ in range(ROUNDS):
+        sums = _sums(directions, (directions @ centres.T).argmax(axis=1), len(centres))
+        norms = np.linalg.norm(sums, axis=1, keepdims=True)
+        centres = np.where(norms > 0, sums / (norms + np.float32(1e-30)), centres)
+        before, fit = fit, float(norms.sum())
+        if fit - before < 1e-4 * fit:
+            break
+    return centres, fit
+
+
+def _sums(rows: Array, group: Array, count: int) -> Array:
+    ones = np.ones(len(rows), rows.dtype)
+    return csc_array((ones, group, np.arange(len(rows) + 1)), (count, len(rows))) @ rows

@@ -1,21 +1,28 @@
-"""The top q - 1 eigenvectors of the modularity matrix Q = A - s sᵀ/Σs (Newman, 2006)."""
+"""The q - 1 eigenvectors of Q = A - s sᵀ/Σs of largest magnitude (Newman, 2006)."""
 
 import numpy as np
 
-from compute.detection.embedding import by_k_means, by_sign, oriented
+from compute.detection.spectral import adjacency_of, grouped
 from compute.solvers.kernels.band import Array
-from compute.solvers.solution import Solution
+from compute.solvers.leading import largest
 from ingest.graph import Graph
 
-
-def find(graph: Graph, solution: Solution) -> Array | None:
-    a, s, q = graph.adjacency, graph.strengths, len(graph.groups)
-    if q <= 2 or not s.any():
-        return bisect(graph, solution)
-    null = s / s.sum()
-    return by_k_means(graph, lambda x: a @ x - np.multiply.outer(null, s @ x), q - 1)
+SPURIOUS = 0.03  # the share of a negative eigenvalue that may come from the null term
 
 
-def bisect(graph: Graph, solution: Solution) -> Array | None:
-    """Two groups, whatever the labels say."""
-    return None if solution.vector is None else by_sign(graph, oriented(graph, solution.vector))
+def find(graph: Graph, q: int, rng: np.random.Generator) -> Array:
+    a = adjacency_of(graph)
+    s, total = a.strengths, a.strengths.sum(dtype=float)
+    matrix = a.less(1 / total, s)
+
+    def null_terms(vectors: Array) -> Array:
+        return (s @ vectors) ** 2 / total
+
+    values, vectors = largest(matrix, q - 1, rng)
+    # With unequal degrees the null term makes one negative eigenvalue of its own, as in the karate
+    # club. So a negative one counts only for what A gives its vector.
+    if (null_terms(vectors) > -SPURIOUS * values)[values < 0].any():
+        values, vectors = largest(matrix, q, rng)
+        sizes = np.where(values < 0, -values - null_terms(vectors), values)
+        vectors = np.delete(vectors, sizes.argmin(), axis=1)
+    return grouped(a, s, vectors, rng)

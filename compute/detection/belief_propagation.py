@@ -1,0 +1,108 @@
+"""Belief propagation (Decelle and others, 2011), believed the best of all fast methods.
+
+It is given a block model's true parameters, or learns them by expectation maximisation.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from compute.detection import adjacency, bethe_hessian
+from compute.detection.blocks import Blocks
+from compute.detection.messages import Messages
+from compute.detection.spectral import as_counts
+from compute.solvers.kernels.band import Array
+from ingest.graph import Graph
+
+MOST_SWEEPS = 200
+SETTLED = 2e-3  # the change in a sweep, against how far the beliefs are from the prior
+UNIFORM = 1e-3  # beliefs this near the prior have found nothing
+FULL_MATRIX = 12  # groups, up to which every c_ab is learnt
+GUESS = 0.7  # the belief that a node's first group starts with, over an even share of the rest
+
+
+class Truth(NamedTuple):
+    model: Blocks
+    theta: Array
+
+
+class Fit(NamedTuple):
+    model: Blocks
+    beliefs: Array
+    evidence: float
+
+    @property
+    def groups(self) -> Array:
+        """The overlap weighs the groups equally, so the prior is divided out."""
+        prior = np.maximum(self.model.prior, 1 / len(self.beliefs)).astype(np.float32)
+        return (self.beliefs / prior).argmax(axis=1).astype(np.int32)
+
+
+def find(graph: Graph, q: int, rng: np.random.Generator, truth: Truth | None = None) -> Array:
+    graph = as_counts(graph)
+    if truth is None:
+        return learn(graph, _guess(graph, q, rng), q, full=2 < q <= FULL_MATRIX).groups
+    model, theta = truth
+    # From noise it can settle with two groups as one, and it takes twice the sweeps.
+    beliefs = _beliefs(_renamed(graph, _guess(graph, q, rng), truth), q)
+    return _settle(graph, Messages(graph.adjacency, theta, beliefs), model, learning=False).groups
+
+
+def learn(graph: Graph, guess: Array, q: int, full: bool) -> Fit:
+    """From a partition. Each θ is the node's degree, as is likeliest (Karrer and Newman, 2011)."""
+    theta = graph.strengths / graph.strengths.mean()
+    ends, total = ends_between(graph, guess, q), graph.strengths.sum()
+    sizes, mass = np.bincount(guess, minlength=q), np.bincount(guess, theta, q) + 1e-9
+    model = Blocks.fitted(
+        sizes + 1, mass, ends.toarray() if full else ends.diagonal(), total, graph.n
+    )
+    return _settle(graph, Messages(graph.adjacency, theta, _beliefs(guess, q)), model, True)
+
+
+def ends_between(graph: Graph, group: Array, q: int) -> csr_array:
+    members = csr_array((np.ones(graph.n), group, np.arange(graph.n + 1)), (graph.n, q))
+    return csr_array(members.T @ (graph.adjacency @ members))
+
+
+def _guess(graph: Graph, q: int, rng: np.random.Generator) -> Array:
+    found = bethe_hessian.find(graph, q, rng)
+    return adjacency.find(graph, q, rng) if found is None else found
+
+
+def _beliefs(guess: Array, q: int) -> Array:
+    beliefs = np.full((len(guess), q), (1 - GUESS) / q, np.float32)
+    beliefs[np.arange(len(guess)), guess] += GUESS
+    return beliefs
+
+
+def _renamed(graph: Graph, guess: Array, truth: Truth) -> Array:
+    """Each guessed group takes the name of the true one whose size and edges are most like its."""
+    (model, theta), q = truth, len(truth.model.prior)
+    if model.matrix is None and not np.ptp(model.inside) and np.ptp(model.prior) * graph.n < 1.5:
+        return guess  # the groups are all alike
+    from scipy.optimize import linear_sum_assignment
+
+    sizes, mass = np.bincount(guess, minlength=q), np.bincount(guess, theta, q)
+    ends, c = ends_between(graph, guess, q).toarray(), model.affinity
+    # Poisson log-likelihoods, of a group's inside ends and of its other ends.
+    inside = np.outer(mass**2, c.diagonal()) / graph.n + 1e-9
+    outside = np.outer(mass, c @ model.prior - c.diagonal() * model.prior) + 1e-9
+    own = ends.diagonal()[:, None]
+    gains = (own * np.log(inside) - inside) / 2 + np.outer(sizes, np.log(model.prior))
+    gains += (ends.sum(axis=1, keepdims=True) - own) * np.log(outside) - outside
+    return linear_sum_assignment(gains, maximize=True)[1][guess]
+
+
+def _settle(graph: Graph, messages: Messages, model: Blocks, learning: bool) -> Fit:
+    beliefs, total, spread = messages.beliefs, graph.strengths.sum(), 1.0
+    some = beliefs[:: 1 + graph.n // 2000]
+    for _ in range(MOST_SWEEPS):
+        sweep = messages.sweep(model, tally=learning)
+        spread = float(abs(some - model.prior).sum(axis=1).mean() / 2)
+        if sweep.change < SETTLED * spread or spread < UNIFORM:
+            break
+        if learning:
+            sizes = np.ones(graph.n, np.float32) @ beliefs
+            model = Blocks.fitted(sizes.astype(float), messages.mass, sweep.ends, total, graph.n)
+    return Fit(model, beliefs, sweep.evidence)
