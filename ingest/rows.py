@@ -70,7 +70,7 @@ def point_on(
         return found
 
     name, given = read_curve(curve, lambda id: record("parameters", "id", id)["value"][0].as_py())
-    if name in MODELS:
+    if name in MODELS and "code" not in given:
         return MODELS[name](**given, delta=delta)
     if name == Observed.name:
         return Observed(Network.from_record(record("networks", "id", given["id"])))

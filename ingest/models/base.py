@@ -3,6 +3,7 @@
 import hashlib
 from abc import ABC, abstractmethod
 from dataclasses import MISSING, dataclass, fields, replace
+from datetime import UTC, datetime
 from decimal import Decimal
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -18,7 +19,15 @@ from ingest.models.parameters import Parameter, parameter
 from ingest.spelling import Numbers, spell, spell_curve
 from store.errors import InputError
 from store.files import as_table
-from store.schema import PARAMETERS
+from store.schema import BASELINES, PARAMETERS
+
+
+def statement(curve: str, baseline: float | None) -> dict[str, pa.Table]:
+    """A curve's latest statement holds, so a baseline can be given or changed at any time."""
+    if baseline is None:
+        return {}
+    row = {"curve": curve, "baseline": baseline, "stated": datetime.now(UTC).replace(tzinfo=None)}
+    return {"baselines": as_table([row], BASELINES)}
 
 
 class Model(ABC):
@@ -67,6 +76,11 @@ class Model(ABC):
         return min(self.mean_strength, self.n)
 
     @property
+    def groups(self) -> int:
+        """How many its graphs' labels name, or about how many. 0 if they have none."""
+        return 0
+
+    @property
     def sampling_seconds(self) -> float:
         return 1.5e-8 * self.n * self.mean_degree
 
@@ -111,7 +125,7 @@ class Planted(Model):
     k: float = parameter("real", "Mean degree.")
     delta: float = parameter("real", AXES["delta"].help)
 
-    axes = tuple(AXES)  # all but delta are for two equal groups
+    axes: ClassVar[tuple[str, ...]] = tuple(AXES)  # all but delta are for two equal groups
     fixing_n: ClassVar[tuple[str, ...]] = ("n",)  # the parameters, any of which gives n
 
     def __post_init__(self) -> None:
@@ -121,7 +135,12 @@ class Planted(Model):
 
     @classmethod
     def parameters(cls) -> dict[str, Parameter]:
-        return {field.name: field.metadata["parameter"] for field in fields(cls)}
+        return {field.name: field.metadata["parameter"] for field in fields(cls) if field.metadata}
+
+    @classmethod
+    def options(cls) -> list[str]:
+        """All that a study may give it."""
+        return [*(name for name in cls.parameters() if name != "delta"), *cls.axes]
 
     @classmethod
     def required(cls) -> list[str]:
@@ -155,7 +174,7 @@ class Planted(Model):
         return {f.name: value for f, value in own if f.name != "delta" and value != f.default}
 
     @property
-    def baseline(self) -> Self:
+    def baseline(self) -> Self | None:
         return self.at(0.0)
 
     def at(self, delta: float) -> Self:
@@ -164,6 +183,10 @@ class Planted(Model):
     @property
     def group_sizes(self) -> NDArray[np.int64]:
         return np.full(2, self.n // 2)
+
+    @property
+    def groups(self) -> int:
+        return len(self.group_sizes)
 
     @property
     def labels(self) -> NDArray[np.int64]:

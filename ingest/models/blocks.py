@@ -96,7 +96,7 @@ class BlockModel(Planted):
 
     @property
     def columns(self) -> dict[str, Any]:
-        return super().columns | {"kesten_stigum": _kesten_stigum(self.baseline)}
+        return super().columns | {"kesten_stigum": _kesten_stigum(self.at(0.0))}
 
     def local_limit(self) -> LocalLimit:
         if np.ptp(self.group_sizes) > 1:

@@ -1,12 +1,7 @@
 """A user's own model: a function of a random generator and named parameters."""
 
-import random
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
-from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -14,20 +9,18 @@ import numpy as np
 import pyarrow as pa
 
 from ingest.convert import as_graph
+from ingest.functions.seeding import seeded
 from ingest.functions.user import UserFunction
 from ingest.graph import Graph
-from ingest.models.base import Model
+from ingest.models.base import Model, statement
 from store.errors import InputError, UserError
-from store.files import as_table
-from store.schema import BASELINES
-
-_global_generators = threading.Lock()
 
 
 class _Trial(NamedTuple):
     n: int
     strength: float
     degree: float
+    groups: int
     seconds: float
 
 
@@ -72,12 +65,7 @@ class Custom(Model):
 
     @property
     def records(self) -> dict[str, pa.Table]:
-        """A curve's latest statement holds, so a baseline can be given or changed at any time."""
-        if self.stated is None:
-            return {}
-        now = datetime.now(UTC).replace(tzinfo=None)
-        statement = {"curve": self.curve, "baseline": self.stated, "stated": now}
-        return {"baselines": as_table([statement], BASELINES)}
+        return statement(self.curve, self.stated)
 
     @property
     def columns(self) -> dict[str, Any]:
@@ -93,7 +81,8 @@ class Custom(Model):
         """Plans and histograms go by one graph."""
         start, graph = time.perf_counter(), self._trial_graph()
         strength = float(f"{graph.strengths.mean():.3g}")
-        return _Trial(graph.n, strength, 2 * graph.edges / graph.n, time.perf_counter() - start)
+        degree, groups = 2 * graph.edges / graph.n, len(graph.groups)
+        return _Trial(graph.n, strength, degree, groups, time.perf_counter() - start)
 
     def _trial_graph(self) -> Graph:
         try:
@@ -106,6 +95,7 @@ class Custom(Model):
     n = property(lambda self: self._trial.n)
     k = property(lambda self: self._trial.strength)
     mean_degree = property(lambda self: self._trial.degree)
+    groups = property(lambda self: self._trial.groups)
     sampling_seconds = property(lambda self: self._trial.seconds)
 
     def require_repeatable(self) -> None:
@@ -120,24 +110,9 @@ class Custom(Model):
         given = self.parameters | ({self.axis: self.delta} if self.axis else {})
         # A whole number arrives as an int, since it may be a size or a count.
         given = {k: int(v) if isinstance(v, float) and v % 1 == 0 else v for k, v in given.items()}
-        with _seeded(rng):
+        with seeded(rng):
             made = self.function(rng, **given)
         try:
             return as_graph(*made) if isinstance(made, tuple) and len(made) == 2 else as_graph(made)
         except InputError as error:
             raise UserError(f"{self.name} did not return a graph. {error}") from None
-
-
-@contextmanager
-def _seeded(rng: np.random.Generator) -> Iterator[None]:
-    """igraph and networkx draw from the global generators unless told otherwise."""
-    seed = int(rng.random() * 2**53)
-    with _global_generators:
-        before = random.getstate(), np.random.get_state()
-        random.seed(seed)
-        np.random.seed(divmod(seed, 2**32))
-        try:
-            yield
-        finally:
-            random.setstate(before[0])
-            np.random.set_state(before[1])

@@ -53,6 +53,10 @@ class Observed(_OfNetwork):
         return {"name": self.network.name, "id": self.network.id}
 
     @property
+    def groups(self) -> int:
+        return len(self.network.groups)
+
+    @property
     def records(self) -> dict[str, pa.Table]:
         return {"networks": self.network.to_record()}
 

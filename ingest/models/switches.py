@@ -16,7 +16,7 @@ SMALL_COMPONENT, SEARCH_WORK = 32, 200_000
 
 
 @jit()
-def _key(i: int, j: int) -> int:
+def key_of(i: int, j: int) -> int:
     return np.int64(max(i, j)) << 32 | min(i, j)  # type: ignore[return-value]
 
 
@@ -27,7 +27,7 @@ def _home(slots: Slots, key: int) -> int:
 
 
 @jit()
-def _find(slots: Slots, key: int) -> int:
+def find(slots: Slots, key: int) -> int:
     """The slot that holds the key, or else the free one where it belongs."""
     at = _home(slots, key)
     while slots[at] != 0 and slots[at] != key:
@@ -36,9 +36,9 @@ def _find(slots: Slots, key: int) -> int:
 
 
 @jit()
-def _remove(slots: Slots, key: int) -> None:
+def remove(slots: Slots, key: int) -> None:
     """Later keys move back into the gap, so that no search ends early."""
-    gap, mask = _find(slots, key), len(slots) - 1
+    gap, mask = find(slots, key), len(slots) - 1
     at = gap + 1 & mask
     while slots[at] != 0:
         if at - _home(slots, slots[at]) & mask >= at - gap & mask:
@@ -49,26 +49,26 @@ def _remove(slots: Slots, key: int) -> None:
 
 @jit(forceinline=True)
 def _rewire(slots: Slots, i: int, x: int, j: int, y: int) -> None:
-    _remove(slots, _key(i, x))
-    _remove(slots, _key(j, y))
-    slots[_find(slots, _key(i, y))] = _key(i, y)
-    slots[_find(slots, _key(j, x))] = _key(j, x)
+    remove(slots, key_of(i, x))
+    remove(slots, key_of(j, y))
+    slots[find(slots, key_of(i, y))] = key_of(i, y)
+    slots[find(slots, key_of(j, x))] = key_of(j, x)
 
 
 @jit()
-def _free_slots(pairs: int) -> Slots:
+def free_slots(pairs: int) -> Slots:
     return np.zeros(2 ** int(np.log2(pairs + 1) + 2.5), np.int64)
 
 
 @jit()
 def draw_pairs(rng: np.random.Generator, n: int, pairs: Pairs) -> None:
     """Fill `pairs` with distinct pairs of distinct nodes, all sets being equally likely."""
-    slots, count = _free_slots(len(pairs)), 0
+    slots, count = free_slots(len(pairs)), 0
     while count < len(pairs):
         i, j = int(rng.random() * n), int(rng.random() * n)
-        at = _find(slots, _key(i, j))
+        at = find(slots, key_of(i, j))
         if i != j and slots[at] == 0:
-            slots[at], pairs[count, 0], pairs[count, 1] = _key(i, j), i, j
+            slots[at], pairs[count, 0], pairs[count, 1] = key_of(i, j), i, j
             count += 1
 
 
@@ -78,17 +78,17 @@ def switch(rng: np.random.Generator, pairs: Pairs, attempts: int, simple: bool) 
 
     A refused attempt counts as a step. That makes the chain's stationary law uniform.
     """
-    slots, ends = _free_slots(len(pairs) if simple else 0), pairs.ravel()
+    slots, ends = free_slots(len(pairs) if simple else 0), pairs.ravel()
     for edge in range(len(pairs) if simple else 0):
-        key = _key(pairs[edge, 0], pairs[edge, 1])
-        slots[_find(slots, key)] = key
+        key = key_of(pairs[edge, 0], pairs[edge, 1])
+        slots[find(slots, key)] = key
     for _ in range(attempts):
         a, b = int(rng.random() * len(ends)), int(rng.random() * len(ends))
         i, x, j, y = ends[a ^ 1], ends[a], ends[b ^ 1], ends[b]
         if i == y or j == x:
             continue
         if simple:
-            if slots[_find(slots, _key(i, y))] or slots[_find(slots, _key(j, x))]:
+            if slots[find(slots, key_of(i, y))] or slots[find(slots, key_of(j, x))]:
                 continue
             _rewire(slots, i, x, j, y)
         ends[a], ends[b] = y, x
@@ -99,10 +99,10 @@ def switch_sides(rng: np.random.Generator, pairs: Pairs, blocks: Pairs, attempts
     """Exchange the second ends of two edges of one block, unless that repeats an edge or cuts off
     a small component. The edges are sorted by block, and `blocks` gives each one's range.
     """
-    slots, ends, m = _free_slots(len(pairs)), pairs.ravel(), len(pairs)
+    slots, ends, m = free_slots(len(pairs)), pairs.ravel(), len(pairs)
     for edge in range(m):
-        key = _key(pairs[edge, 0], pairs[edge, 1])
-        slots[_find(slots, key)] = key
+        key = key_of(pairs[edge, 0], pairs[edge, 1])
+        slots[find(slots, key)] = key
     # Each node's places in `ends`, which stand together in `stubs`.
     stubs = np.argsort(ends, kind="mergesort")
     starts, place = np.searchsorted(ends[stubs], np.arange(ends.max() + 2)), np.argsort(stubs)
@@ -134,7 +134,7 @@ def switch_sides(rng: np.random.Generator, pairs: Pairs, blocks: Pairs, attempts
         one = int(rng.random() * m)
         two = blocks[one, 0] + int(rng.random() * (blocks[one, 1] - blocks[one, 0]))
         (i, x), (j, y) = pairs[one], pairs[two]
-        if slots[_find(slots, _key(i, y))] or slots[_find(slots, _key(j, x))]:
+        if slots[find(slots, key_of(i, y))] or slots[find(slots, key_of(j, x))]:
             continue
         exchange(2 * one + 1, 2 * two + 1)
         if cut_off(i, j, 2 * attempt + 1) or cut_off(j, i, 2 * attempt + 2):
