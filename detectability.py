@@ -9,6 +9,7 @@ COMMANDS = {
     "network": "compute.cli.network:network",
     "predict": "compute.cli.theory:predict",
     "theory": "compute.cli.theory:theory",
+    "score": "compute.cli.upkeep:score",
     "statistic": "compute.cli.upkeep:statistic",
     "audit": "compute.cli.upkeep:audit",
     "sql": "queries.cli:query",
@@ -33,6 +34,7 @@ Commands, each with its own --help:
   network     Test a network against null models
   predict     Give the theory's curve at once, with no sampling
   theory      Fill in the theory for an older or a merged store
+  score       Score a method, built in or your own, on the stored graphs
   statistic   Fill in a statistic of your own for the stored graphs
   audit       Recompute some stored rows, and compare
   sql         Query the results, or export every view

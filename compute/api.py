@@ -1,8 +1,9 @@
 """What the command does, from Python: run a study, test a network, or fill in a store."""
 
-from dataclasses import fields
+import itertools
+from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -11,7 +12,7 @@ from compute.cavity.records import Request, Theorist
 from compute.execution.engine import Engine
 from compute.studies import values
 from compute.studies.loading import Study, load
-from compute.studies.sweep import MAX_ROWS, Sweep, statistics_of
+from compute.studies.sweep import MAX_ROWS, Sweep, methods_of, statistics_of
 from compute.studies.versions import resumed
 from compute.summaries.measures import ENERGY, EXTREMES
 from ingest.functions.user import UserFunction
@@ -42,6 +43,7 @@ RESULT = """
     order by l.model, l.n, l.k, curve, delta
 """
 READING = ("header", "layout", "columns", "separator", "threshold", "two_mode")
+SCORES = "select *, curve_axis(curve) as axis from detection"
 ALARMS = "select curve, delta, p_value, count(*) over () from control_audit where alarm order by 3"
 NO_SPECTRUM = "select count(*) from realizations where spectrum is null"
 
@@ -67,13 +69,29 @@ def run_study(study: Study = "quickstart", **settings: Any) -> pl.DataFrame:
     `settings` are the command's options, such as `n=1000, k=[5, 10], delta="0:8:2", store="here"`,
     and override a study's own. `scheduler` may be a `distributed.Client`, and `quiet=True` silences
     the run. A dry run returns an empty frame.
+
+    `methods` lists the names of methods to score, or functions of your own. The result is then the
+    rows of `detection`, one for each point and method.
     """
+    outcome = study_outcome(study, settings)
+    scored = settings.get("methods") or (outcome.points.is_empty() and len(outcome.scores))
+    return outcome.scores if scored else outcome.points
+
+
+class Outcome(NamedTuple):
+    """Of a study's curves: the points that have a spectrum, and the methods' scores."""
+
+    points: pl.DataFrame
+    scores: pl.DataFrame
+
+
+def study_outcome(study: Study, settings: dict[str, Any]) -> Outcome:
     engine = _engine(f"run_study({getattr(study, '__name__', str(study))!r}", settings)
     sweeps = resumed(load(study, settings), Store.at(engine.store), engine.console.print)
     with Theorist(Store.at(engine.store), map(_request, sweeps)) as theorist:
         engine.run(sweeps, on_start=theorist.start)
         if engine.dry_run:
-            return pl.DataFrame()
+            return Outcome(pl.DataFrame(), pl.DataFrame())
         theorist.hurry()
         result = _result(engine, sweeps)
         theorist.finish()
@@ -88,7 +106,9 @@ def run_study(study: Study = "quickstart", **settings: Any) -> pl.DataFrame:
         if names.keys() <= record.keys():
             columns = {names.get(key, key): record[key] for key in ("curve", "delta", *names)}
             result = result.update(pl.DataFrame(columns), on=["curve", "delta"])
-    return result
+    scored = [sweep.curve for sweep in sweeps if sweep.methods]
+    scores = queries.sql(SCORES, engine.store, curves=scored) if scored else pl.DataFrame()
+    return Outcome(result, scores)
 
 
 def _request(sweep: Sweep) -> Request:
@@ -157,25 +177,50 @@ def add_statistic(statistics: Any, models: Any = (), **options: Any) -> pl.DataF
     """
     engine = _engine("add_statistic(...", options)
     _require_none_left(options)
-    ledger, wanted = Ledger(Store.open(engine.store)), statistics_of(statistics, Path())
+    wanted = statistics_of(statistics, Path())
+    sweeps = [
+        replace(sweep, statistics=tuple(each.timed(sweep.points[0]) for each in wanted))
+        for sweep in _stored(engine, models)
+    ]
+    engine.run(sweeps := resumed(sweeps, Store.at(engine.store), engine.console.print))
+    codes = sorted({each.function.code for sweep in sweeps for each in sweep.statistics})
+    return queries.sql("from statistics where code in ?", engine.store, [codes])
+
+
+def add_scores(methods: Any, models: Any = (), **options: Any) -> pl.DataFrame:
+    """Score methods on every stored graph that has true groups, and return rows of `detection`.
+
+    `methods` is as for `run_study`, and the rest as for `add_statistic`.
+    """
+    engine = _engine("add_scores(...", options)
+    _require_none_left(options)
+    wanted = methods_of(methods, Path())
+    labelled = (sweep for sweep in _stored(engine, models) if sweep.points[-1].groups > 1)
+    if not (sweeps := [replace(sweep, methods=wanted) for sweep in labelled]):
+        raise InputError("No stored graph has true groups. Run a study first, or give --labels.")
+    for sweep, method in itertools.product(sweeps, wanted):
+        method.require_fit(sweep.points[-1])
+    engine.run(sweeps)
+    keys = [" ".join(method.key) for method in wanted]
+    return queries.sql(f"{SCORES} where method || ' ' || code in ?", engine.store, [keys])
+
+
+def _stored(engine: Engine, models: Any) -> list[Sweep]:
+    """A sweep that adds no rows, for each curve that can be replayed."""
+    ledger, sweeps = Ledger(Store.open(engine.store)), []
     for model in models if isinstance(models, list | tuple) else [models]:
         UserFunction.of(model)
-    sweeps = []
     for (curve,) in ledger.partitions():
         deltas = {stream.delta for stream in ledger.holdings(curve) if stream.source == SAMPLED}
         if not can_replay(curve, engine.store):
             engine.console.print(
                 f"Passing over {curve}. To include it, give its function as a model."
             )
-            continue
-        if points := tuple(point_on(curve, delta, engine.store) for delta in sorted(deltas)):
-            timed = tuple(statistic.timed(points[0]) for statistic in wanted)
-            sweeps.append(Sweep(points, EXTREMES, "stored", 0, None, timed))
+        elif points := tuple(point_on(curve, delta, engine.store) for delta in sorted(deltas)):
+            sweeps.append(Sweep(points, EXTREMES, "stored", 0, None))
     if not sweeps:
         raise InputError("The store has no rows that can be replayed. Run a study first.")
-    engine.run(sweeps := resumed(sweeps, ledger.store, engine.console.print))
-    codes = sorted({each.function.code for sweep in sweeps for each in sweep.statistics})
-    return queries.sql("from statistics where code in ?", engine.store, [codes])
+    return sweeps
 
 
 def add_theory(store: StorePath = DEFAULT_PATH) -> int:
@@ -183,7 +228,8 @@ def add_theory(store: StorePath = DEFAULT_PATH) -> int:
     ledger, requests = Ledger(Store.open(store)), []
     for (curve,) in ledger.partitions():
         deltas = sorted({stream.delta for stream in ledger.holdings(curve)})
-        if deltas and read_settings(curve)[0] in MODELS:
+        name, settings = read_settings(curve)
+        if deltas and name in MODELS and "code" not in settings:
             requests.append(Request(point_on(curve, deltas[0], store), (*deltas,), True))
     create(ledger.store)
     with Theorist(ledger.store, requests) as theorist:

@@ -9,6 +9,7 @@ NAMED = {
     "network": "network:network",
     "predict": "theory:predict",
     "theory": "theory:theory",
+    "score": "upkeep:score",
     "statistic": "upkeep:statistic",
     "audit": "upkeep:audit",
 }

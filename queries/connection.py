@@ -70,7 +70,7 @@ def _connect(
     for table in sources.tables(store):
         if text is None or f"stored_{table}" in words:
             names = sources.file_names(store, table, curves)
-            if store.is_partitioned(table):
+            if store.is_partitioned(table) and (store.root / table).exists():
                 sources.check_footers(connection, names)
             connection.execute(sources.source(connection, store, table, names))
     connection.execute(script)

@@ -9,7 +9,8 @@ from duckdb import ConstantExpression as Constant
 
 from store import Store
 from store.holdings import FOOTER_KEY, Footer, require_no_repeats
-from store.schema import REQUIRED, TABLES
+from store.ledger import Ledger
+from store.schema import PARTITIONS, REQUIRED, TABLES
 
 Curves = Iterable[str] | None  # the only curves whose graphs are read
 
@@ -52,9 +53,17 @@ def source(connection: duckdb.DuckDBPyConnection, store: Store, table: str, name
 
 def file_names(store: Store, table: str, curves: Curves = None) -> str:
     """A list in SQL. With `curves` it hides the others' files, which DuckDB would have to open."""
-    if curves is None or table != "realizations":
+    if curves is None or table not in PARTITIONS:
         return f"[{Constant(store.pattern(table))}]"
-    folders = sorted({store.partition(table, (curve,)) for curve in curves})
+    if table == "realizations":
+        folders = sorted({store.partition(table, (curve,)) for curve in curves})
+    else:
+        ledger, curves = Ledger(store, table), set(curves)
+        folders = [
+            folder
+            for folder in store.curve_folders(table, curves)
+            if any(footer.key[0] in curves for footer in ledger.footers(folder).values())
+        ]
     paths = filter(None, [store.schema_source(table), *chain(*map(store.files, folders))])
     names = "\n".join(path.relative_to(store.root).as_posix() for path in paths)
     return f"split({Constant(names)}, chr(10))"

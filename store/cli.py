@@ -39,9 +39,11 @@ def status_command(store: StoreOption = DEFAULT_PATH) -> None:
             for measure, points in sorted(measures.items()):
                 total += (rows := sum(points.values()))
                 print(f"{rows:>13,} {len(points):>6,}  {measure:<9}  {curve}")
-        for curve, name, code in (statistics := Ledger(opened, "statistics")).partitions():
-            rows = size(statistics.holdings(curve, name, code))
-            print(f"{rows:>13,} values of {name} on {curve}")
+        for table, noun in (("statistics", "values"), ("scores", "scores")):
+            for curve, name, code in (extras := Ledger(opened, table)).partitions():
+                print(
+                    f"{size(extras.holdings(curve, name, code)):>13,} {noun} of {name} on {curve}"
+                )
         paths = [path for table in opened.tables() for path in opened.table_files(table)]
         megabytes = sum(path.stat().st_size for path in paths) / 1e6
         print(
@@ -96,7 +98,7 @@ def remove_command(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
     store: StoreOption = DEFAULT_PATH,
 ) -> None:
-    """Set some graphs' rows aside, with their statistics, so that they can be restored.
+    """Set some graphs' rows aside, with their statistics and scores, so that they can be restored.
 
     Example: detectability store remove --where "n = 100 and measure = 'energy'"
     """

@@ -10,7 +10,7 @@ from store.errors import DamageError
 
 FOOTER_KEY = "spectral_detectability.rows"
 
-Key = tuple[str, ...]  # of a partition: a curve, and in `statistics` also a name and its code
+Key = tuple[str, ...]  # of a partition: a curve, and in some tables a name and its code too
 
 
 class Stream(NamedTuple):

@@ -6,7 +6,7 @@ import json
 import os
 import re
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -151,6 +151,12 @@ class Store:
         """With `model`, only the partitions whose names start as its curves' do."""
         pattern = self.pattern(table).replace("/*/", f"/part={_readable(model)}*/", bool(model))
         return sorted({path.parent for path in self.root.glob(pattern)})
+
+    def curve_folders(self, table: str, curves: Iterable[str]) -> list[Path]:
+        """By their names alone, so those of other curves may come too."""
+        starts = tuple({f"part={_readable(curve + ' ')}" for curve in curves})
+        folders = (self.root / table).glob("part=*")
+        return sorted(each for each in folders if each.name.startswith(starts))
 
     def files(self, folder: Path) -> list[Path]:
         """Those that hold rows."""

@@ -9,7 +9,7 @@ from store.locks import reading
 
 
 class Ledger:
-    """Of `realizations` or `statistics`. Files never change, so each footer is read once."""
+    """Of a table with a row for each graph. Files never change, so each footer is read once."""
 
     def __init__(self, store: Store, table: str = "realizations") -> None:
         self.store, self.table = store, table

@@ -42,6 +42,7 @@ REALIZATIONS = {
     "strength_mean_square": REAL,
     "strength_max": REAL,
     "clustering": REAL,
+    "mixing": REAL,
     # Its energy
     "energy": REAL,
     "energy_method": TEXT,
@@ -71,6 +72,13 @@ REALIZATIONS = {
     "modularity_overlap": REAL,
     "bethe_hessian_overlap": REAL,
     "bethe_hessian_groups": INTEGER,
+    # Where its groups lie among all its eigenvectors
+    "label_weights": REALS,
+    "best_vector_overlap": REAL,
+    "best_vector_weight": REAL,
+    "best_vector_eigenvalue": REAL,
+    "best_vector_rank": INTEGER,
+    "second_vector_overlap": REAL,
     # Its nodes, for the few graphs that keep them; each list has one entry a node
     "node_names": TEXTS,
     "node_labels": TEXTS,
@@ -85,6 +93,19 @@ STATISTICS = {
     "statistic": TEXT + REQUIRED,
     "code": TEXT + REQUIRED,
     "value": REAL,
+}
+
+SCORES = {
+    **_WHICH_GRAPH,
+    "run": TEXT + REQUIRED,
+    "kesten_stigum": REAL,
+    "method": TEXT + REQUIRED,
+    "code": TEXT + REQUIRED,
+    "overlap": REAL,
+    "ami": REAL,
+    "groups_found": INTEGER,
+    "seconds": REAL,
+    "true_parameters": SWITCH,
 }
 
 NETWORKS = {
@@ -137,6 +158,7 @@ RUNS = {
 TABLES = {
     "realizations": REALIZATIONS,
     "statistics": STATISTICS,
+    "scores": SCORES,
     "networks": NETWORKS,
     "parameters": PARAMETERS,
     "runs": RUNS,
@@ -144,7 +166,11 @@ TABLES = {
     "theory": THEORY,
 }
 # The columns that pick a row's folder, in the tables that have a row for each graph.
-PARTITIONS = {"realizations": ("curve",), "statistics": ("curve", "statistic", "code")}
+PARTITIONS = {
+    "realizations": ("curve",),
+    "statistics": ("curve", "statistic", "code"),
+    "scores": ("curve", "method", "code"),
+}
 # The key of each of the other tables.
 RECORD_KEYS = {
     "networks": ("id",),

@@ -24,6 +24,10 @@ Workers = Annotated[int | None, option("Processes. Default: one a core or GPU.",
 Scheduler = Annotated[Text, option("Run on this Dask cluster.", "ADDRESS")]
 DryRun = Annotated[bool, option("Show the plan, and stop.", "", "--dry-run")]
 StoreFolder = Annotated[str, typer.Option(help="The store's folder.", metavar="DIR")]
+Methods = Annotated[
+    list[str] | None,
+    option("Methods to score, such as belief_propagation or MODULE:FUNCTION.", "A,B", "--method"),
+]
 Models = Annotated[
     list[str] | None, option("The function of a model of your own.", "MODULE:FUNCTION", "--model")
 ]
@@ -46,12 +50,14 @@ def _model_options() -> list[inspect.Parameter]:
     """One for each parameter and axis that any built-in model declares."""
     found: dict[str, Any] = {}
     for model in MODELS.values():
-        for name, each in model.parameters().items():
-            who = "" if len(owners(name)) == len(MODELS) else f"{', '.join(owners(name))}: "
+        parameters = model.parameters()
+        for name in model.options():
+            each = parameters.get(name, parameters["delta"])
+            everyone = name in AXES or len(owners(name)) == len(MODELS)
+            who = "" if everyone else f"{', '.join(owners(name))}: "
+            text = AXES[name].help if name in AXES else each.help
             metavar = {"switch": "", "list": "LIST|FILE"}.get(each.kind, "VALUES")
             kind = Switch if each.kind == "switch" else Text
-            found.setdefault(name, Annotated[kind, option(who + each.help, metavar)])
-        for name in model.axes:
-            found.setdefault(name, Annotated[Text, option(AXES[name].help, "VALUES")])
+            found.setdefault(name, Annotated[kind, option(who + text, metavar)])
     style = inspect.Parameter.POSITIONAL_OR_KEYWORD
     return [inspect.Parameter(name, style, default=None, annotation=x) for name, x in found.items()]

@@ -4,9 +4,9 @@ from typing import Annotated, Any
 
 import typer
 
-import compute
 from compute.cli.options import (
     DryRun,
+    Methods,
     Scheduler,
     Seed,
     StoreFolder,
@@ -22,7 +22,7 @@ from store import DEFAULT_PATH
 from store.command import command_line, typed
 from store.errors import InputError, pairs, unknown
 
-OTHER_COMMANDS = ("network", "predict", "theory", "statistic", "audit")
+OTHER_COMMANDS = ("network", "predict", "theory", "score", "statistic", "audit")
 
 
 def sample(
@@ -33,8 +33,13 @@ def sample(
         list[str] | None, option("A parameter of your own model.", "NAME=VALUES", "--set")
     ] = None,
     axis: Annotated[Text, option("Your model's parameter to run along.", "NAME")] = None,
-    baseline: Annotated[Text, option("Its value where there are no groups.", "X")] = None,
-    measure: Annotated[Text, option("extremes, detection, energy or precise.", "NAME")] = None,
+    baseline: Annotated[
+        Text, option("Its value, or lfr's mu, where there are no groups.", "X")
+    ] = None,
+    measure: Annotated[
+        Text, option("degrees, extremes, detection, eigenvectors, energy or precise.", "NAME")
+    ] = None,
+    methods: Methods = None,
     keep_spectrum: Annotated[
         Switch, option("Store every eigenvalue.", "", "--keep-spectrum")
     ] = None,
@@ -60,20 +65,23 @@ def sample(
 
     Example: detectability run ppm --n 1000 --k 5 --delta 0:8:2 --target-se 0.01
 
-    Other commands, each with its own --help: network, predict, theory, statistic, audit.
+    Other commands, each with its own --help: network, predict, theory, score, statistic, audit.
     """
     settings = {
         key: value for key, value in context.params.items() if key not in ("what", "name", "own")
     }
-    settings["statistics"] = statistics or None
+    settings |= {"statistics": statistics or None, "methods": methods or None}
     for key, value in pairs("--set", own).items():
         if settings.get(key) is not None:
             raise InputError(f"{key} is given both by --set and by its own option. Give it once.")
         settings[key] = value
     settings = {key: value for key, value in settings.items() if value is not None}
-    result = compute.run_study(_study(what, name), command=command_line(), **settings)
+    study = _study(what, name)
+    from compute.api import study_outcome  # slow to load, and --help does without it
+
+    outcome = study_outcome(study, {"command": command_line(), **settings})
     if not dry_run:
-        _conclude(result, store, bool(statistics))
+        _conclude(*outcome, store, bool(statistics), measure)
 
 
 add_model_options(sample, at=3)
@@ -96,13 +104,17 @@ def _study(what: Text, name: Text) -> str:
     return what
 
 
-def _conclude(result: Any, store: str, has_statistics: bool) -> None:
-    from compute.cli.result import show_result
+def _conclude(points: Any, scores: Any, store: str, has_statistics: bool, measure: Text) -> None:
+    from compute.cli.result import show_result, show_scores
 
-    show_result(result)
-    view = "delta_energy" if result["energy"].count() else "thresholds"
-    if result["baseline"].is_null().all():
-        view = "points"
-    where, view = store_option(store), "statistics" if has_statistics else view
+    show_result(points)
+    show_scores(scores)
+    if has_statistics or len(scores):
+        view = "statistics" if has_statistics else "detection"
+    elif points["baseline"].is_null().all():
+        view = "best_eigenvector" if measure == "eigenvectors" else "points"
+    else:
+        view = "delta_energy" if points["energy"].count() else "thresholds"
+    where = store_option(store)
     print(f"\nNext, draw it: {typed('report')}{where} --out report.html")
     print(f'or query it:   {typed("sql")}{where} "from {view}"')

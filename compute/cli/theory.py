@@ -5,8 +5,6 @@ from textwrap import fill
 from typing import Annotated, Any
 
 import typer
-from rich import box
-from rich.table import Column, Table
 
 import compute
 from compute.cli.options import StoreFolder, add_model_options, option, store_option
@@ -56,13 +54,14 @@ add_model_options(predict, at=2)
 
 
 def _show(rows: Any) -> None:
+    from compute.cli.result import cell, table_of  # it loads polars
+
     if shown := {name: heading for name, heading in HEADINGS.items() if rows[name].count()}:
-        headings = (Column(heading, justify="right") for heading in ("delta", *shown.values()))
-        table = Table(*headings, box=box.SIMPLE_HEAD, show_edge=False)
-        for delta, *values in rows.select("delta", *shown).rows():
-            cells = ("" if x is None else f"{round(x, 4) + 0:.4f}" for x in values)
-            table.add_row(spell(delta), *cells)
-        console().print(table)
+        cells = (
+            (spell(delta), *(cell(value, "z.4f") for value in values))
+            for delta, *values in rows.select("delta", *shown).rows()
+        )
+        console().print(table_of(("delta", *shown.values()), cells))
     said = [*rows["note"].drop_nulls().unique(maintain_order=True)]
     if (threshold := rows["effective_threshold"][0]) is not None:
         said.insert(0, f"The outlier passes the bulk's edge at |delta| = {threshold:.2f}.")

@@ -1,4 +1,4 @@
-"""Commands that replay stored rows: to fill in a statistic, and to audit them."""
+"""Commands that replay stored rows: to fill in a statistic or scores, and to audit them."""
 
 from typing import Annotated
 
@@ -47,6 +47,29 @@ def statistic(
     where = {"workers": workers, "scheduler": scheduler, "dry_run": dry_run, "store": store}
     compute.add_statistic(functions, models or [], command=command_line(), **where)
     print(f'Next, query it: {typed("sql")}{store_option(store)} "from statistics"')
+
+
+def score(
+    methods: Annotated[list[str], typer.Argument(metavar="METHOD...")],
+    models: Models = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    dry_run: DryRun = False,
+    store: StoreFolder = DEFAULT_PATH,
+) -> None:
+    """Score methods on the graphs already in the store, by replaying them.
+
+    A METHOD is a built-in one's name, or your own MODULE:FUNCTION.
+
+    Example: detectability score belief_propagation leiden
+    """
+    from compute.cli.result import show_scores
+
+    where = {"workers": workers, "scheduler": scheduler, "dry_run": dry_run, "store": store}
+    scores = compute.add_scores(methods, models or [], command=command_line(), **where)
+    if not dry_run:
+        show_scores(scores)
+        print(f"\nNext, draw it: {typed('report')}{store_option(store)} --out report.html")
 
 
 def audit(

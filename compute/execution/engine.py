@@ -86,7 +86,7 @@ class Engine:
                 self._compute(planner, plan, placement)
 
     def _compute(self, planner: Planner, plan: list[Task], placement: Placement) -> None:
-        seeds = {task.seed for task in plan if task.point.is_random and not task.statistic}
+        seeds = {task.seed for task in plan if task.point.is_random and not task.extra}
         seed = seeds.pop() if len(seeds) == 1 else None
         first = next(iter(placement.share(plan)))
         facts: dict[str, Any] = {"backend": first.site.backend, "hardware": first.site.hardware}
@@ -96,8 +96,8 @@ class Engine:
             while plan:
                 rounds += 1
                 label = f"round {rounds}: " if rounds > 1 else ""
-                # Statistics wait for their rows, so that a kill leaves none without one.
-                now = [task for task in plan if not task.statistic] or plan
+                # Extras wait for their rows, so that a kill leaves none without one.
+                now = [task for task in plan if not task.extra] or plan
                 for workers, tasks in placement.share(self._pilots.timed(now)).items():
                     with (
                         display.progress(self.console, tasks, label) as meter,
@@ -111,7 +111,8 @@ class Engine:
                 recorder.commit()
                 plan = planner.next_round()
         added = f"{planner.added.total():,} graphs"
-        if recorder.values:
-            added += f" and {recorder.values:,} values of statistics"
+        for table, name in (("statistics", "values of statistics"), ("scores", "scores")):
+            if recorder.extras[table]:
+                added += f" and {recorder.extras[table]:,} {name}"
         ending = "." if seed is None else f", with seed {seed}."
         self.console.print(f"Added {added} in {display.duration(recorder.seconds)}{ending}")

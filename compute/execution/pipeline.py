@@ -37,7 +37,7 @@ def graph_bytes(task: Task, precision: str) -> int:
 
 def fits(task: Task, free_bytes: float) -> bool:
     """Whether the task has a device path, and room on it."""
-    has_path = task.dense and has_controls(task.point) and task.statistic is None
+    has_path = task.dense and has_controls(task.point) and task.extra is None
     return has_path and graph_bytes(task, task.accuracy.precision) <= free_bytes
 
 

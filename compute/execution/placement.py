@@ -102,5 +102,10 @@ class Placement:
 
 
 def _require_room(plan: list[Task], site: Site) -> None:
-    for point, dense in {(task.point, task.dense) for task in plan}:
+    for point, dense, extra in {(task.point, task.dense, task.extra) for task in plan}:
         machine.require_room(point.n, point.mean_degree, site.host_bytes, dense)
+        if extra and (needed := extra.bytes(point)) > site.host_bytes:
+            raise InputError(
+                f"The {extra.title} needs {needed / 1e9:,.1f} GB on {point.curve}, and "
+                f"{site.host_bytes / 1e9:.1f} GB of memory is free. Use fewer nodes or groups."
+            )

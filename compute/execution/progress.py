@@ -52,8 +52,8 @@ def describe(plan: list[Task], workers: Workers) -> str:
 
 
 def _work(task: Task) -> str:
-    if task.statistic:
-        return f"statistic {task.statistic.function.name}"
+    if task.extra:
+        return task.extra.title
     estimated = task.measure.has_energy and not task.dense
     return f"measure {task.measure.name}" + (", estimated" if estimated else "")
 

@@ -45,7 +45,7 @@ class Recorder:
 
     def __init__(self, ledgers: dict[str, Ledger], added: Counter[Any], **facts: Any) -> None:
         self.run = uuid.uuid4().hex[:16]
-        self._ledgers, self._added, self.values = ledgers, added, 0
+        self._ledgers, self._added, self.extras = ledgers, added, Counter[str]()
         self._buffers: dict[str, list[pa.Table]] = {table: [] for table in ledgers}
         self._buffered = 0  # bytes
         self._mailbox: Mailbox | None = None
@@ -121,8 +121,8 @@ class Recorder:
             self._buffered = 0
 
     def _count(self, table: str, new: pa.Table) -> None:
-        if table == "statistics":
-            self.values += len(new)
+        if table != "realizations":
+            self.extras[table] += len(new)
         else:
             keys = new.select(["curve", "delta", "measure"]).to_pydict().values()
             self._added.update(zip(*keys, strict=True))

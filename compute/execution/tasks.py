@@ -9,8 +9,8 @@ import pyarrow as pa
 from compute.planning.accuracy import Accuracy
 from compute.solvers.retry import first_sound
 from compute.summaries.base import Row
+from compute.summaries.extra import Extra, Replay
 from compute.summaries.measures import Measure
-from compute.summaries.statistic import Statistic
 from ingest.graph import Graph
 from ingest.models import Model
 from ingest.spelling import spell
@@ -26,16 +26,16 @@ class Task:
     seed: int
     realizations: range
     accuracy: Accuracy
-    statistic: Statistic | None = None  # if given, this alone is found, for rows already stored
+    extra: Extra | None = None  # if given, this alone is found, for rows already stored
     pace: float = 1  # the time that its graphs take, over the formula's
 
     @property
     def table(self) -> str:
-        return "statistics" if self.statistic else "realizations"
+        return self.extra.table if self.extra else "realizations"
 
     @property
     def dense(self) -> bool:
-        return self.statistic.of_spectrum if self.statistic else self.measure.is_dense(self.point)
+        return self.extra.dense if self.extra else self.measure.is_dense(self.point)
 
     def split(self, size: int) -> Iterator["Task"]:
         for start in range(0, len(self.realizations), size):
@@ -48,7 +48,7 @@ class Task:
         """Its first rows, each with its key."""
         key = {"measure": self.measure.name, "source": SAMPLED, "seed": self.seed, "run": run}
         shared, columns = self.point.columns | key, TABLES[self.table]
-        if self.statistic:
+        if self.extra:
             shared = {name: value for name, value in shared.items() if name in columns}
         else:
             columns = columns | self.measure.columns
@@ -64,7 +64,7 @@ def rows_on_cpu(task: Task) -> Iterator[Row]:
     """A graph that fails is redone in float64, and a second failure stops the run."""
     for realization in task.realizations:
         try:
-            yield _row(task, task.graph(realization), realization)
+            yield _row(task, realization)
         except UserError as error:
             raise error.at(_place(task, realization)) from None
         except np.linalg.LinAlgError as error:
@@ -75,9 +75,10 @@ def rows_on_cpu(task: Task) -> Iterator[Row]:
             ) from None
 
 
-def _row(task: Task, graph: Graph, realization: int) -> Row:
-    if task.statistic:
-        return task.statistic.row(graph)
+def _row(task: Task, realization: int) -> Row:
+    if task.extra:
+        return task.extra.row(Replay(task.point, task.measure.name, task.seed, realization))
+    graph = task.graph(realization)
 
     def attempt(accuracy: Accuracy) -> Row:
         return task.measure.of(graph, task.point, accuracy, realization) | {"backend": "cpu"}

@@ -3,28 +3,26 @@
 import math
 
 from compute import machine
-from compute.detection import METHODS
 from compute.execution.tasks import Task
-from compute.summaries.measures import EXTREMES, Measure
+from compute.summaries.measures import DEGREES, EIGENVECTORS, EXTREMES, Measure
 from ingest.models import Model
-from ingest.models.base import Planted
 
 START_SECONDS = 3  # of the command and its workers
 
 
 def seconds_per_graph(task: Task) -> float:
-    own = task.point.sampling_seconds + (task.statistic.seconds if task.statistic else 0)
+    own = task.point.sampling_seconds + (task.extra.seconds(task.point) if task.extra else 0)
     return task.pace * (own + (_dense_seconds(task) if task.dense else _sparse_seconds(task)))
 
 
 def _sparse_seconds(task: Task) -> float:
-    if task.statistic:
-        return 2e-4
     point, measure = task.point, task.measure
-    n, groups = point.n, len(point.group_sizes) if isinstance(point, Planted) else 2
-    # The extremes' solve also serves to find two groups by modularity. ARPACK finds any more.
-    searches = sum(f"{name}_overlap" in measure.columns for name in METHODS)
-    solves = searches if groups == 2 or measure is EXTREMES else 1 + searches * groups / 2
+    if task.extra or measure is DEGREES:
+        return 2e-4
+    # The extremes' solve also serves to find two groups by modularity.
+    n, searches = point.n, sum(name.endswith("_overlap") for name in measure.columns)
+    solves = 1 if measure is EXTREMES else 1 + searches * min(point.groups - 1, 20) / 8
+    solves += 40 if measure is EIGENVECTORS else 0
     steps = 16 * n**0.3 * solves + (300 + 3e7 / n if measure.has_energy else 0)
     return 1.5e-3 + steps * n * (4 + point.mean_degree) * 5.5e-10 * max(n / 1e5, 1) ** 0.5
 
@@ -35,7 +33,9 @@ def _dense_seconds(task: Task) -> float:
     seconds = 1.2e-3 + 2.5 * cube + 1e-8 * n**2
     if task.point.of_network and not task.point.is_random:  # the Bethe Hessian is reduced too
         seconds *= 2
-    if task.measure.has_slope and not task.statistic:
+    if task.measure is EIGENVECTORS and not task.extra:
+        seconds *= 4
+    if task.measure.has_slope and not task.extra:
         seconds += task.accuracy.rule.order * (3e-4 + 2 * cube + n**2 * (1e-8 + 1.5e-10 * k))
     return seconds
 
@@ -52,4 +52,5 @@ def noise(point: Model, measure: Measure) -> float:
 
 
 def worker_bytes(task: Task) -> float:
-    return machine.worker_bytes(task.point.n, task.point.mean_degree, task.dense)
+    extra = task.extra.bytes(task.point) if task.extra else 0
+    return extra + machine.worker_bytes(task.point.n, task.point.mean_degree, task.dense)

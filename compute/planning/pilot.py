@@ -1,16 +1,17 @@
-"""Time one graph where no formula can foresee its cost: a network's null, or a user's model."""
+"""Time one graph where no formula can foresee its cost: a network's null, or a user's code."""
 
-import time
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 
-from numba.core import event
 from threadpoolctl import threadpool_limits
 
 from compute import machine
 from compute.execution.tasks import Task, rows_on_cpu
 from compute.planning import cost
+from compute.summaries.score import Score
+from compute.summaries.statistic import LARGE_GRAPH
+from ingest.jit import stopwatch
 from ingest.models.base import Planted
 from store.errors import RunError
 
@@ -30,11 +31,14 @@ class Pilots:
     def measure(self, plan: list[Task], workers: int) -> None:
         kinds = defaultdict(list)
         for task in plan:
-            if not isinstance(task.point, Planted):
+            if not isinstance(task.point, Planted) or _is_own_method(task):
                 kinds[_kind(task)].append(task)
         for kind, tasks in kinds.items():
             task = max(tasks, key=cost.seconds)
-            if (
+            if _is_own_method(task) and task.point.n <= LARGE_GRAPH:
+                # A method that fails here is refused before the store is touched.
+                self._paces[kind] = _seconds(task) / cost.seconds_per_graph(task)
+            elif (
                 sum(len(each.realizations) for each in tasks) >= LEAST_TURNS * workers
                 and sum(map(cost.seconds, tasks)) > LEAST_SECONDS
                 and cost.seconds_per_graph(task) < MOST_SECONDS
@@ -50,13 +54,14 @@ class Pilots:
 
 
 def _kind(task: Task) -> Kind:
-    return task.point.name, task.measure.name, task.statistic
+    return task.point.name, task.measure.name, task.extra
+
+
+def _is_own_method(task: Task) -> bool:
+    return isinstance(task.extra, Score) and task.extra.function is not None
 
 
 def _seconds(task: Task) -> float:
-    compiling: list[float] = []
-    with threadpool_limits(1), event.install_timer("numba:compiler_lock", compiling.append):
-        start = time.perf_counter()
+    with threadpool_limits(1), stopwatch() as seconds:
         next(rows_on_cpu(task))
-        seconds = time.perf_counter() - start
-    return seconds - sum(compiling)
+    return seconds()

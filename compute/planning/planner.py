@@ -13,7 +13,7 @@ from compute.planning import cost
 from compute.planning.accuracy import EXACT, choose_accuracy
 from compute.planning.target import Estimate, rows_for_target
 from compute.studies.sweep import Sweep
-from compute.summaries.measures import MEASURES
+from compute.summaries.measures import DEGREES, MEASURES
 from ingest.models import Model
 from store.holdings import Holdings, Stream, difference, gaps, merged
 from store.layout import Store
@@ -56,22 +56,24 @@ class Planner:
         return [*rows, *dict.fromkeys(itertools.chain(*values))]
 
     def _plan_values(self, sweep: Sweep, holdings: Holdings) -> Iterator[Task]:
-        """The statistics that the sweep's points lack, for their rows of every measure and seed."""
+        """The extras that the sweep's points lack, for their rows of every measure and seed."""
         points = {point.delta: point for point in (*sweep.baselines, *sweep.points)}
-        for statistic in sweep.statistics:
-            key = sweep.curve, statistic.function.name, statistic.function.code
-            lacking = difference(holdings, self.ledgers["statistics"].holdings(*key))
-            for (delta, measure, source, seed), spans in lacking.items():
+        for extra in sweep.extras:
+            held = self.ledgers[extra.table].holdings(sweep.curve, *extra.key)
+            for (delta, measure, source, seed), spans in difference(holdings, held).items():
                 if delta in points and source == SAMPLED and seed is not None:
                     for span in spans:
-                        yield Task(points[delta], MEASURES[measure], seed, span, EXACT, statistic)
+                        yield Task(points[delta], MEASURES[measure], seed, span, EXACT, extra)
 
     def _plan(self, sweep: Sweep, holdings: Holdings, estimates: list[Estimate]) -> Iterator[Task]:
         seed = self.fresh_seed if sweep.seed is None else sweep.seed
         rows: Counter[float] = Counter()
+        numbers: dict[float, list[range]] = defaultdict(list)  # that this seed has
         for stream, spans in holdings.items():
-            if (stream.measure, stream.source) == (sweep.measure.name, SAMPLED):
+            # Every measure's rows have all that the lightest gives, and so stand in for it.
+            if stream.source == SAMPLED and sweep.measure.name in (stream.measure, DEGREES.name):
                 rows[stream.delta] += sum(map(len, spans))
+                numbers[stream.delta] += spans if stream.seed == seed else []
         wanted, own = None, set(sweep.points)
         if sweep.goal == "target_se":
             wanted = rows_for_target(sweep, rows, estimates)
@@ -85,7 +87,7 @@ class Planner:
                 done = self.added[point.curve, point.delta, sweep.measure.name]
                 spans = _first_free(held, int(sweep.amount) - done)
             elif sweep.goal == "realizations" and sweep.seed is not None:
-                spans = list(gaps(held, int(sweep.amount)))
+                spans = list(gaps(merged(numbers[point.delta]), int(sweep.amount)))
             else:
                 spans = _first_free(held, int(sweep.amount) - have)
 

@@ -4,6 +4,7 @@ import itertools
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from inspect import Parameter
 from pathlib import Path
 from typing import Any
@@ -14,13 +15,14 @@ from ingest.models import MODELS, Model, owners
 from ingest.models.axes import AXES
 from ingest.models.base import Planted
 from ingest.models.custom import Custom
+from ingest.models.lfr import LFR
 from ingest.models.nulls import Null, Observed
 from store.errors import InputError, unknown
 
 Settings = Mapping[str, Any]
 Curve = tuple[Model, ...]
 
-PARAMETERS = dict.fromkeys(name for model in MODELS.values() for name in model.parameters())
+KEYS = dict.fromkeys(name for model in MODELS.values() for name in model.options())
 
 
 def curves(settings: Settings, folder: Path, other_keys: Iterable[str]) -> list[Curve]:
@@ -33,17 +35,24 @@ def curves(settings: Settings, folder: Path, other_keys: Iterable[str]) -> list[
         return _custom(UserFunction.of(model, folders=[folder]), given, other_keys)
     if (model := str(model).lower()) not in MODELS:
         raise unknown("model", model, MODELS)
+    own = MODELS[model].options()
+    if MODELS[model] is LFR and "baseline" in given:
+        stated = float(values.number("baseline", given.pop("baseline")))
+        found = curves(given | {"model": model}, folder, other_keys)
+        return [tuple(replace(point, stated=stated) for point in each) for each in found]  # type: ignore[type-var]
     for key in given:
         if key in ("axis", "baseline"):
             raise InputError(
-                f"{key} is for a model of your own. {model} runs along delta, from 0. Leave it out."
+                f"{key} is for a model of your own. {model} runs along {MODELS[model].axes[0]}"
+                f"{', from 0' if 'delta' in own else ''}. Leave it out."
             )
-        if key not in PARAMETERS and key not in AXES:
-            valid = dict.fromkeys(["model", *PARAMETERS, *AXES, *other_keys])
-            raise unknown("study key", key, valid)
-        if key not in AXES and key not in MODELS[model].parameters():
+        if key not in KEYS:
+            raise unknown("study key", key, dict.fromkeys(["model", *KEYS, *other_keys]))
+        if key not in own and not (key in AXES and "delta" in own):
             others = " and ".join(owners(key))
-            raise InputError(f"{key} is a parameter of {others}, not of {model}. Leave it out.")
+            raise InputError(
+                f"{key} is a parameter of {others}, not of {model}, which takes {', '.join(own)}."
+            )
     return _built_in(MODELS[model], given, folder)
 
 
@@ -51,7 +60,7 @@ def _built_in(model: type[Planted], settings: Settings, folder: Path) -> list[Cu
     choices = {
         key: values.of_kind(model.parameters()[key].kind, key, given, folder)
         for key, given in settings.items()
-        if key != "k" and key not in AXES
+        if key not in ("k", *AXES, *model.axes)
     }
     result: list[Curve] = []
     count = 0
@@ -76,9 +85,11 @@ def _combinations(choices: dict[str, list[Any]]) -> list[dict[str, Any]]:
 
 def _require(model: type[Planted], settings: Settings, key: str) -> Any:
     if key not in settings:
-        options = ", ".join(f"--{name}" for name in model.required())
+        axis = model.axes[0]
+        options = ", ".join(f"--{name.replace('delta', axis)}" for name in model.required())
+        example = "0:8:2" if axis == "delta" else "0.1:0.8:0.1"
         raise InputError(
-            f"No value is given for {key}. {model.name} needs {options}, as in --delta 0:8:2."
+            f"No value is given for {key}. {model.name} needs {options}, as in --{axis} {example}."
         )
     return settings[key]
 
@@ -88,7 +99,8 @@ def _lines(settings: Settings, model: type[Planted]) -> dict[float, set[float]]:
     if (both := "c_in" in settings and "c_out" in settings) and "k" in settings:
         raise InputError("c_in and c_out together fix k, their sum. Give two of the three.")
     values.require_one_of([axis for axis in AXES if not (both and axis == "c_out")], settings)
-    axis, first = next((key for key in AXES if key in settings), "delta"), "c_out" if both else "k"
+    axis = next((key for key in AXES if key in settings), model.axes[0])
+    first = "c_out" if both else "k"
     firsts, steps = (values.numbers(key, _require(model, settings, key)) for key in (first, axis))
     values.require_few_points(len(firsts) * len(steps))
     lines = defaultdict(set)
@@ -100,7 +112,8 @@ def _lines(settings: Settings, model: type[Planted]) -> dict[float, set[float]]:
 
 def _custom(function: UserFunction, settings: Settings, other_keys: Iterable[str]) -> list[Curve]:
     name, given = function.name, dict(settings)
-    if name in (*MODELS, Observed.name, Null.name):
+    # The views have theory under these names. They have none for lfr, and a code tells it apart.
+    if name in (*MODELS, Observed.name, Null.name) and name != LFR.name:
         raise InputError(f"{name} is the name of a built-in model. Rename your function.")
     parameters = [*function.signature.parameters.values()][1:]
     named = {each.name: each for each in parameters if each.kind != Parameter.VAR_KEYWORD}

@@ -11,7 +11,19 @@ from compute.solvers.energy import ROW_RTOL
 from compute.studies import values
 from compute.studies.points import Settings, curves
 from compute.summaries.controls import has_controls
-from compute.summaries.measures import ENERGY, Measure, default_measure, measure_named
+from compute.summaries.extra import Extra
+from compute.summaries.measures import (
+    DEGREES,
+    DETECTION,
+    EIGENVECTORS,
+    ENERGY,
+    USUAL_METHODS,
+    Measure,
+    default_measure,
+    measure_named,
+)
+from compute.summaries.overlaps import MOST_GROUPS
+from compute.summaries.score import Score
 from compute.summaries.statistic import Statistic
 from ingest.models import Model
 from ingest.models.custom import Custom
@@ -20,7 +32,8 @@ from store.errors import InputError, UserError
 DEFAULT_REALIZATIONS = 100
 MAX_ROWS = 10**12
 GOALS = ("realizations", "add", "target_se")
-KEYS = ("measure", *GOALS, "seed", "keep_spectrum", "statistics")  # the rest are the model's
+# The other keys are the model's.
+KEYS = ("measure", *GOALS, "seed", "keep_spectrum", "statistics", "methods")
 
 
 @dataclass(frozen=True)
@@ -33,10 +46,15 @@ class Sweep:
     amount: float
     seed: int | None
     statistics: tuple[Statistic, ...] = ()
+    methods: tuple[Score, ...] = ()
 
     @property
     def curve(self) -> str:
         return self.points[0].curve
+
+    @property
+    def extras(self) -> tuple[Extra, ...]:
+        return *self.statistics, *self.methods
 
     @property
     def baselines(self) -> list[Model]:
@@ -52,11 +70,13 @@ def sweeps(settings: Settings, folder: Path) -> list[Sweep]:
     seed = values.whole("seed", settings["seed"], 0) if "seed" in settings else None
     keep = values.switch("keep_spectrum", settings.get("keep_spectrum", False))
     goal, statistics = _goal(settings), statistics_of(settings.get("statistics", ()), folder)
-    found = []
+    named, found = methods_of(settings.get("methods", ()), folder), []
     for points in curves({key: settings[key] for key in settings if key not in KEYS}, folder, KEYS):
-        measure = _measure(settings.get("measure"), keep, points[0])
+        light = named and not keep and goal[0] != "target_se"
+        measure = _measure(settings.get("measure", light and DEGREES.name), keep, points[0])
+        methods = _methods(named, measure, points[-1])
         timed = tuple(statistic.timed(points[0]) for statistic in statistics)
-        sweep = Sweep(points, measure, *goal, seed, timed)
+        sweep = Sweep(points, measure, *goal, seed, timed, methods)
         # The store may know the baseline of a user's model, which is checked once that is in.
         found.append(sweep if isinstance(points[0], Custom) else checked(sweep))
     return found
@@ -74,6 +94,25 @@ def _measure(name: object, keep_spectrum: bool, point: Model) -> Measure:
     if name and not measure.has_energy:
         raise InputError(f"{name} finds no spectrum to keep. Use energy or precise.")
     return (measure if measure.has_energy else ENERGY).with_spectrum()
+
+
+def _methods(named: tuple[Score, ...], measure: Measure, point: Model) -> tuple[Score, ...]:
+    if measure is EIGENVECTORS and point.groups != 2:
+        raise InputError(f"eigenvectors is for two groups, which {point.curve} lacks. Use energy.")
+    if not named and measure is DETECTION and 2 <= point.groups <= MOST_GROUPS:
+        return tuple(map(Score, USUAL_METHODS))
+    for method in named:
+        method.require_fit(point)
+    return named
+
+
+def methods_of(given: Any, folder: Path) -> tuple[Score, ...]:
+    """As for statistics. A text may also list several, with commas."""
+    if isinstance(given, Mapping):
+        return tuple(Score.of(function, name, folder) for name, function in given.items())
+    listed = given if isinstance(given, list | tuple) else [given]
+    parts = (part for x in listed for part in (x.split(",") if isinstance(x, str) else [x]))
+    return tuple(dict.fromkeys(Score.of(part, None, folder) for part in parts))
 
 
 def statistics_of(given: Any, folder: Path) -> list[Statistic]:

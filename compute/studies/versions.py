@@ -8,6 +8,7 @@ from functools import cache
 from operator import itemgetter
 
 from compute.studies.sweep import Sweep, checked
+from compute.summaries.extra import Replay
 from compute.summaries.statistic import Statistic
 from ingest.functions.claims import CLAIMABLE, Row, claims, samples
 from ingest.models import Model
@@ -93,8 +94,8 @@ def _resumed(
 
     def agrees(row: Row) -> bool:
         try:
-            graph = point.at(row["delta"]).realize(row["measure"], row["seed"], row["realization"])
-            found, stored = statistic.row(graph)["value"], row["value"]
+            replay = Replay(point.at(row["delta"]), row["measure"], row["seed"], row["realization"])
+            found, stored = statistic.row(replay)["value"], row["value"]
         except UserError:
             return False
         if None in (found, stored):

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any
 
-from compute.detection import Method
 from compute.planning.accuracy import EXACT, Accuracy
 from compute.solvers.kernels.band import Array
 from compute.solvers.solution import Solution
@@ -17,8 +16,9 @@ Row = dict[str, Any]
 
 
 class Need(IntEnum):
-    """Each includes those before it. Every measure finds at least the extremes."""
+    """Each includes those before it."""
 
+    NOTHING = 0
     EXTREMES = 1
     ENERGY = 2
     RESOLVENTS = 3
@@ -33,12 +33,7 @@ class Subject:
     point: Model | None = None
     realization: int = 0
     accuracy: Accuracy = EXACT
-    partitions: dict[Method, Array | None] = field(default_factory=dict)  # those found so far
-
-    def partition(self, method: Method) -> Array | None:
-        if method not in self.partitions:
-            self.partitions[method] = method(self.graph, self.solution)
-        return self.partitions[method]
+    partitions: dict[str, Array | None] = field(default_factory=dict)  # those scored so far
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,12 +2,17 @@
 
 import numpy as np
 
-from compute.summaries.base import Row, Subject, summary
+from compute.summaries.base import Need, Row, Subject, summary
 from store.schema import INTEGER, REAL, REALS
 
 
 @summary(
-    nodes=INTEGER, edges=INTEGER, strength_mean=REAL, strength_mean_square=REAL, strength_max=REAL
+    Need.NOTHING,
+    nodes=INTEGER,
+    edges=INTEGER,
+    strength_mean=REAL,
+    strength_mean_square=REAL,
+    strength_max=REAL,
 )
 def degrees(subject: Subject) -> Row:
     graph, s = subject.graph, subject.graph.strengths
@@ -20,7 +25,7 @@ def degrees(subject: Subject) -> Row:
     }
 
 
-@summary(group_strengths=REALS, ds_means=REALS, ds_mean_squares=REALS)
+@summary(Need.NOTHING, group_strengths=REALS, ds_means=REALS, ds_mean_squares=REALS)
 def group_degrees(subject: Subject) -> Row:
     """For two groups: the moments behind Radicchi's Eq. 7 and his α."""
     if len((graph := subject.graph).groups) != 2:
@@ -34,3 +39,11 @@ def group_degrees(subject: Subject) -> Row:
         "ds_means": (ds / sizes).tolist(),
         "ds_mean_squares": (squares / sizes).tolist(),
     }
+
+
+@summary(Need.NOTHING, mixing=REAL)
+def mixing(subject: Subject) -> Row:
+    """The share of the strength that runs between groups."""
+    if (graph := subject.graph).labels is None or not (total := graph.strengths.sum()):
+        return {}
+    return {"mixing": float(1 - graph.ds.sum() / total) / 2}

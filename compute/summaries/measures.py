@@ -7,15 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from compute.controls.resolvent import pair_sums
-from compute.detection import METHODS
 from compute.planning.accuracy import Accuracy
 from compute.solvers import choice, sparse
 from compute.solvers.solution import Solution
 from compute.summaries.alignment import alignment
 from compute.summaries.base import Need, Row, Subject, Summary
 from compute.summaries.controls import degree_controls, has_controls, resolvent_controls
-from compute.summaries.degrees import degrees, group_degrees
+from compute.summaries.degrees import degrees, group_degrees, mixing
 from compute.summaries.eigenvalues import energy, extremes, histogram, spectrum
+from compute.summaries.eigenvectors import WHOLE_NODES, eigenvectors
 from compute.summaries.nodes import nodes
 from compute.summaries.overlaps import overlap_of
 from compute.summaries.structure import structure
@@ -57,10 +57,13 @@ class Measure:
     def is_dense(self, point: Model) -> bool:
         """Whether it takes a dense matrix. Otherwise any energy is estimated."""
         small = self.has_energy and point.n <= point.exact_nodes
+        small |= eigenvectors in self.summaries and point.n <= WHOLE_NODES
         return small or self.has_slope or self.has_spectrum
 
     def solve(self, graph: Graph, point: Model, accuracy: Accuracy) -> Solution:
         """On the CPU. The sparse solver chooses its own precision."""
+        if self.needs is Need.NOTHING:
+            return Solution("float64", (math.nan,) * 3, None)
         if not self.is_dense(point):
             return choice.estimated(graph) if self.has_energy else sparse.solve(graph)
         precision = accuracy.precision
@@ -91,15 +94,21 @@ class Measure:
         return measure_named, (self.name, self.has_spectrum)
 
 
-ALWAYS = (degrees, group_degrees, extremes, alignment)
+USUAL_METHODS = "modularity", "bethe_hessian"  # that the measure `detection` scores
+COUNTED = (degrees, group_degrees, mixing)
+ALWAYS = (*COUNTED, extremes, alignment)
 SPECTRAL = (*ALWAYS, energy, histogram, overlap_of("modularity"), nodes, structure)
 
 # A name enters each row's key, and so its random stream. Summaries can be added under it.
+DEGREES = Measure("degrees", COUNTED)
 EXTREMES = Measure("extremes", (*ALWAYS, overlap_of("modularity", most_groups=2), nodes))
-DETECTION = Measure("detection", (*ALWAYS, *map(overlap_of, METHODS), nodes))
+DETECTION = Measure("detection", (*ALWAYS, *map(overlap_of, USUAL_METHODS), nodes))
+EIGENVECTORS = Measure("eigenvectors", (*COUNTED, eigenvectors))
 ENERGY = Measure("energy", (*SPECTRAL, degree_controls))
 PRECISE = Measure("precise", (*SPECTRAL, resolvent_controls))
-MEASURES = {each.name: each for each in (EXTREMES, DETECTION, ENERGY, PRECISE)}
+MEASURES = {
+    each.name: each for each in (DEGREES, EXTREMES, DETECTION, EIGENVECTORS, ENERGY, PRECISE)
+}
 
 
 def measure_named(name: str, keep_spectrum: bool = False) -> Measure:

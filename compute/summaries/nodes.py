@@ -1,8 +1,10 @@
 """Each node's entry in the modularity eigenvector and the group found for it, for a few graphs."""
 
-from compute.detection import modularity
+import numpy as np
+
 from compute.detection.embedding import oriented
 from compute.summaries.base import Row, Subject, summary
+from compute.summaries.overlaps import bisection
 from store.schema import COUNTS, REALS, TEXTS
 
 
@@ -19,10 +21,11 @@ def nodes(subject: Subject) -> Row:
     if subject.realization:
         return {}
     graph, vector = subject.graph, subject.solution.vector
-    if (found := subject.partitions.get(modularity.find)) is None:
-        found = subject.partition(modularity.bisect)
+    if (found := subject.partitions.get("modularity")) is None:
+        found = bisection(subject)
     if found is None:
         return {}
+    found = np.where(graph.strengths > 0, found, -1).astype(np.int32)
     entries = None if vector is None else oriented(graph, vector)
     row = {"node_entries": entries, "node_found": found, "node_names": graph.names}
     if graph.labels is None:

@@ -4,11 +4,12 @@ import math
 import time
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from compute.solvers.dense import Spectrum
+from compute.summaries.extra import Replay
 from ingest.functions.user import Given, UserFunction
 from ingest.graph import Graph
 from ingest.models import Model
@@ -21,7 +22,9 @@ LARGE_GRAPH = 2000  # nodes; a task holds one such graph however quick the funct
 @dataclass(frozen=True)
 class Statistic:
     function: UserFunction
-    seconds: float = field(default=1.0, compare=False)  # that a call takes, which sizes the tasks
+    call_seconds: float = field(default=1.0, compare=False)  # which sizes the tasks
+
+    table: ClassVar[str] = "statistics"
 
     @classmethod
     def of(cls, given: Given, name: str | None, folder: Path) -> Self:
@@ -35,8 +38,22 @@ class Statistic:
         return cls(function)
 
     @property
-    def of_spectrum(self) -> bool:
+    def key(self) -> tuple[str, str]:
+        return self.function.name, self.function.code
+
+    @property
+    def title(self) -> str:
+        return f"statistic {self.function.name}"
+
+    @property
+    def dense(self) -> bool:
         return self.function.parameters[0] in SPECTRUM
+
+    def seconds(self, point: Model) -> float:
+        return self.call_seconds
+
+    def bytes(self, point: Model) -> float:
+        return 0
 
     def timed(self, point: Model) -> Self:
         if point.n > LARGE_GRAPH:
@@ -47,16 +64,16 @@ class Statistic:
             self.function(argument)
         except UserError:  # a stored row will show this, and can be replayed
             return self
-        return replace(self, seconds=time.perf_counter() - start)
+        return replace(self, call_seconds=time.perf_counter() - start)
 
     def _argument(self, graph: Graph) -> Any:
-        if self.of_spectrum:
+        if self.dense:
             return Spectrum(graph.adjacency, graph.strengths, "float64").eigenvalues()
         return graph
 
-    def row(self, graph: Graph) -> dict[str, Any]:
+    def row(self, replay: Replay) -> dict[str, Any]:
         """None and NaN mean that the statistic is undefined for this graph."""
-        name, value = self.function.name, self.function(self._argument(graph))
+        name, value = self.function.name, self.function(self._argument(replay.graph()))
         if value is not None:
             if np.shape(value) or np.asarray(value).dtype.kind not in "biuf" or math.isinf(value):
                 raise UserError(f"{name} gave {value!r:.80}. Return one finite number, or None.")

@@ -1,9 +1,10 @@
 """Two checks on a real network that say what kind of structure it has. Both ignore weights."""
 
-import numpy as np
-from scipy.sparse import csr_array
+import math
 
-from compute.detection.bethe_hessian import shifted_hessian
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+
 from compute.solvers.kernels.band import Array
 from compute.solvers.kernels.reduction import tridiagonalize
 from compute.solvers.kernels.tridiagonal import count_below
@@ -59,10 +60,12 @@ def _triangles(indptr: Array, indices: Array) -> int:
 def bethe_hessian_groups(graph: Graph, dense: bool) -> int | None:
     """The number of H's negative eigenvalues, or unless `dense` a lower bound on it."""
     a = graph.adjacency
-    pattern = Graph(csr_array((np.ones(a.nnz), a.indices, a.indptr), shape=a.shape))
-    if (hessian := shifted_hessian(pattern)) is None:
+    degrees = np.diff(a.indptr).astype(float)
+    if not a.nnz or (r := math.sqrt(degrees @ degrees / a.nnz - 1)) <= 1:
         return None
-    matrix, level = hessian
+    # H is negative where A - D/r is above this level.
+    pattern = csr_array((np.ones(a.nnz), a.indices, a.indptr), shape=a.shape)
+    matrix, level = csr_array(pattern - diags_array(degrees / r)), r - 1 / r
     start = np.random.default_rng(0).standard_normal(graph.n)
     if not dense:
         return Krylov(matrix, "float64", TOLERANCE).count_above(level, start, STEPS)

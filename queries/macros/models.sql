@@ -10,11 +10,15 @@ create or replace macro is_model(model) as not (is_network(model) or is_null_mod
 create or replace macro is_own_model(curve) as curve_setting(curve, 'code') is not null;
 
 -- The parameter that the column `delta` holds.
-create or replace macro curve_axis(curve) as ifnull(curve_setting(curve, 'axis'), 'delta');
+create or replace macro curve_axis(curve) as
+    ifnull(curve_setting(curve, 'axis'), if(curve ^@ 'lfr ' and not is_own_model(curve), 'mu', 'delta'));
 
--- The same for a chart, where a built-in model's has a title of its own.
+-- The same for a chart, where a built-in model's delta has a title of its own.
 create or replace macro own_axis(curve) as
-    case when is_own_model(curve) then if(' axis="" ' in curve, 'no axis', curve_axis(curve)) end;
+    case
+        when is_own_model(curve) then if(' axis="" ' in curve, 'no axis', curve_axis(curve))
+        when curve_axis(curve) = 'mu' then 'Mixing μ'
+    end;
 
 -- Its value where there are no groups. Only delta has one that goes without saying.
 create or replace macro curve_baseline(curve, stated) as

@@ -10,6 +10,7 @@ select
     curve_threshold(model, k, any_value(kesten_stigum)) as threshold,
     avg(r.edges) as edges,
     standard_error(r.edges) as edges_se,
+    avg(r.mixing) as mixing,
     avg(r.energy) as energy,
     standard_error(r.energy) as energy_se,
     curve_axis(curve) as axis,

@@ -43,7 +43,7 @@ def test_every_view_works_on_one_row_a_point(empty, view):
         "power",
         "thresholds",
         "cavity",
-        "extrapolation",
+        *("extrapolation", "scores", "best_eigenvector", "label_spectrum"),
         *OF_OTHER_TABLES,
     }:
         floats = view(name).select(pl.col(pl.Float64))
