@@ -4,8 +4,9 @@ RUN = $(VENV)/bin/python -m
 
 STORE ?= results
 STUDIES = energy-fig1 energy-fig2 energy-fig3 energy-size energy-hubs heterogeneous-fig1 \
-	heterogeneous-fig2 heterogeneous-fig3 heterogeneous-s1 heterogeneous-s2
-TABLES = delta_energy energy_slope second_eigenvalue modularity thresholds extrapolation
+	heterogeneous-fig2 heterogeneous-fig3 heterogeneous-s1 heterogeneous-s2 race bulk
+TABLES = delta_energy energy_slope second_eigenvalue modularity thresholds extrapolation detection \
+	best_eigenvector
 DRAW = $(RUN) detectability report --store $(STORE) --chart
 
 .PHONY: demo test test-slow lint papers findings
@@ -36,6 +37,8 @@ findings: $(VENV)/.installed
 	$(DRAW) energy_slope --panels "k = 5" --out docs/findings/slope.png
 	$(DRAW) second_eigenvalue --panels "ppm, k = 5" --out docs/findings/second-eigenvalue.png
 	$(DRAW) modularity --panels "k = 64" --zoom --out docs/findings/modularity.png
+	$(DRAW) detection --panels "ppm, n = 20000" --out docs/findings/race.png
+	$(DRAW) label_spectrum --panels "n = 4000" --out docs/findings/label-spectrum.png
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

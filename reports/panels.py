@@ -245,3 +245,17 @@ def facets(data: Rows, *layers: Any, columns: int = 2, height: Any = None) -> al
     # Added last and by name, the rows escape Altair's checks and its limit of 5,000.
     chart.datasets = {"rows": data.values}
     return chart
+
+
+def method_name(column: str) -> str:
+    """SQL for a method's name in words. A user's own keeps its spelling."""
+    return f"""case {column}
+            when 'belief_propagation' then 'belief propagation'
+            when 'learnt_belief_propagation' then 'learnt belief propagation'
+            when 'bethe_hessian' then 'Bethe Hessian'
+            when 'tuned_bethe_hessian' then 'tuned Bethe Hessian'
+            when 'non_backtracking' then 'non-backtracking'
+            when 'laplacian' then 'Laplacian'
+            when 'leiden' then 'Leiden'
+            else {column}
+        end"""

@@ -13,5 +13,5 @@ NAMES = (
         "correlation",
         "eigenvector",
     ),
-    *("detection", "thresholds", "statistics"),
+    *("detection", "thresholds", "label_spectrum", "best_eigenvector", "statistics"),
 )

@@ -1,7 +1,7 @@
 import altair as alt
 
 from queries import DEFAULT_PATH, Source
-from reports.panels import INK, PANEL, SIZE, axis_title, dots, facets, rows
+from reports.panels import INK, PANEL, SIZE, axis_title, dots, facets, method_name, rows
 
 DATA = f"""
     select
@@ -9,8 +9,8 @@ DATA = f"""
         case signal
             when 'lambda_2_abs' then '|λ₂|'
             when 'modularity_lambda' then 'modularity λ'
-            when 'bethe_hessian_overlap' then 'Bethe overlap'
-            else replace(signal, 'modularity_', '')
+            when 'energy' then signal
+            else {method_name("regexp_replace(signal, '_overlap$', '')")} || ' overlap'
         end as signal,
         theoretical, effective, effective_low,
         ifnull(effective_high, effective) as effective_high, verdict, theory_cavity, {PANEL}
@@ -34,7 +34,11 @@ def thresholds(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     """
     data = rows(DATA, store)
     title = axis_title(data)
-    signals = alt.Chart().encode(alt.Y("signal:N", title=None, sort=None), alt.YOffset("n:N"), SIZE)
+    signals = alt.Chart().encode(
+        alt.Y("signal:N", title=None, sort=None, axis=alt.Axis(labelLimit=220)),
+        alt.YOffset("n:N"),
+        SIZE,
+    )
     tooltip = ["n:Q", "signal:N", alt.Tooltip("effective:Q", format=".2f"), "verdict:N"]
     return facets(
         data,
@@ -48,5 +52,5 @@ def thresholds(store: Source = DEFAULT_PATH) -> alt.FacetChart:
         .mark_point(shape="stroke", angle=90, size=150, strokeWidth=2, opacity=1)
         .encode(alt.X("theory_cavity:Q", title=title), color=alt.value(INK)),
         dots(signals.encode(alt.X("effective:Q", title=title)), tooltip),
-        height=170,
+        height=max(170, 24 * len({row["signal"] for row in data.values})),
     )

@@ -16,9 +16,8 @@ from ingest.network import Network
 from reports import budget
 from store import InputError
 
-CHARTS = [
-    name for name in reports.CHARTS if name not in ("networks", "statistics", "extrapolation")
-]
+OF_OTHER_RUNS = {"networks", "statistics", "label_spectrum", "best_eigenvector"}
+CHARTS = [name for name in reports.CHARTS if name not in {*OF_OTHER_RUNS, "extrapolation"}]
 
 
 @pytest.fixture(scope="module")
@@ -77,10 +76,21 @@ def test_an_empty_store_says_how_to_fill_it(empty, show):
 def test_a_sparse_store_draws_what_it_can(empty, show, measure, rows):
     settings = {"n": [20, 30], "k": 3, "delta": -2, "measure": measure, "realizations": rows}
     compute.run_study("ppm", store=empty.root, quiet=True, **settings)
-    lacking = {"networks", "statistics", "thresholds"}
+    lacking = {*OF_OTHER_RUNS, "thresholds"}
     lacking.add("energy_slope" if measure == "energy" else "extrapolation")  # one row has no error
     expected = [name for name in reports.CHARTS if name not in lacking]
     assert drawn(show(reports.page(empty.root))) == expected
+
+
+def test_the_race_has_a_colour_and_a_band_for_each_method(empty, show):
+    settings = {"n": 100, "k": 8, "delta": "0:12:6", "realizations": 3, "measure": "eigenvectors"}
+    compute.run_study("ppm", methods="leiden,adjacency", store=empty.root, quiet=True, **settings)
+    page = show(reports.page(empty.root))
+    assert {"detection", "label_spectrum", "best_eigenvector"} < set(drawn(page))
+    bands = page.locator("#detection .mark-area.role-mark path").all()
+    assert len({band.get_attribute("fill") for band in bands}) == 2
+    for name in ("Leiden", "adjacency", "threshold", "best possible"):
+        assert name in page.locator("#detection").text_content()
 
 
 def test_text_from_the_store_stays_text(empty, add, show):
