@@ -11,6 +11,7 @@ from store.exports import lazily
 if TYPE_CHECKING:
     from compute.api import add_scores, add_statistic, add_theory, run_network, run_study
     from compute.cavity.predict import predict
+    from compute.groups.find import find_groups
     from compute.solvers.energy import graph_energy
     from compute.summaries.summarize import summarize
 
@@ -18,6 +19,7 @@ __all__ = [
     "add_scores",
     "add_statistic",
     "add_theory",
+    "find_groups",
     "graph_energy",
     "predict",
     "run_network",
@@ -31,6 +33,7 @@ __getattr__ = lazily(
         ("add_scores", "add_statistic", "add_theory", "run_network", "run_study"), "api"
     ),
     predict="cavity.predict",
+    find_groups="groups.find",
     graph_energy="solvers.energy",
     summarize="summaries.summarize",
 )

@@ -1,6 +1,7 @@
 """What the command does, from Python: run a study, test a network, or fill in a store."""
 
 import itertools
+from collections.abc import Callable
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,6 +11,9 @@ import polars as pl
 import queries
 from compute.cavity.records import Request, Theorist
 from compute.execution.engine import Engine
+from compute.groups.find import Search
+from compute.groups.records import keep_drawings, keep_groups
+from compute.groups.result import Groups
 from compute.studies import values
 from compute.studies.loading import Study, load
 from compute.studies.sweep import MAX_ROWS, Sweep, methods_of, statistics_of
@@ -44,6 +48,8 @@ RESULT = """
 """
 READING = ("header", "layout", "columns", "separator", "threshold", "two_mode")
 SCORES = "select *, curve_axis(curve) as axis from detection"
+NULL_MEASURES = {each.name: each for each in (EXTREMES, ENERGY)}
+ENERGY_EDGES = 100_000  # in a larger network, the nulls' energies would take most of the time
 ALARMS = "select curve, delta, p_value, count(*) over () from control_audit where alarm order by 3"
 NO_SPECTRUM = "select count(*) from realizations where spectrum is null"
 
@@ -92,6 +98,7 @@ def study_outcome(study: Study, settings: dict[str, Any]) -> Outcome:
         engine.run(sweeps, on_start=theorist.start)
         if engine.dry_run:
             return Outcome(pl.DataFrame(), pl.DataFrame())
+        _draw(Store.at(engine.store), [sweep for sweep in sweeps if sweep.is_drawn])
         theorist.hurry()
         result = _result(engine, sweeps)
         theorist.finish()
@@ -109,6 +116,17 @@ def study_outcome(study: Study, settings: dict[str, Any]) -> Outcome:
     scored = [sweep.curve for sweep in sweeps if sweep.methods]
     scores = queries.sql(SCORES, engine.store, curves=scored) if scored else pl.DataFrame()
     return Outcome(result, scores)
+
+
+def _draw(store: Store, sweeps: list[Sweep]) -> None:
+    for sweep in sweeps:
+        held = sorted(
+            (stream.delta, stream.measure, stream.seed)
+            for stream, spans in Ledger(store).holdings(sweep.curve).items()
+            if stream.source == SAMPLED and stream.seed is not None and spans[0].start == 0
+        )
+        firsts = {delta: (measure, seed) for delta, measure, seed in held}
+        keep_drawings(store, [(p, *firsts[p.delta]) for p in sweep.points if p.delta in firsts])
 
 
 def _request(sweep: Sweep) -> Request:
@@ -135,34 +153,51 @@ def run_network(
     network: Any,
     labels: Any = None,
     *,
+    groups: int | str | None = None,
+    method: Any = "auto",
     nulls: int | str = 100,
     null: str | None = None,
+    measure: str | None = None,
     seed: int | str | None = None,
     weighted: bool = False,
     weight: str | None = None,
     largest_component: bool = False,
+    on_groups: Callable[[Groups], None] = lambda _: None,
     **options: Any,
 ) -> pl.DataFrame:
-    """Keep a network in the store, test it against nulls, and return its row of `networks`.
+    """Find a network's groups, test it against nulls, store it, and return its row of `networks`.
 
     `network` is a file, what `ingest.read_network` gave, a matrix, or a networkx or igraph graph,
     whose edge attribute `weight` is then used. `options` are those of `read_network` for a file,
-    and those of `run_study`.
+    and those of `run_study`. `on_groups` is given the groups, before any null is made.
     """
     reading = {name: options.pop(name) for name in READING if name in options}
     engine = _engine(f"run_network({getattr(network, 'name', str(network))!r:.200}", options)
     _require_none_left(options)
     count = values.whole("nulls", nulls, 0, MAX_ROWS)
     seed = None if seed is None else values.whole("seed", seed, 0)
+    if measure not in (None, *NULL_MEASURES):
+        raise unknown("measure for nulls", measure, NULL_MEASURES)
+    search = Search.of(groups, method, seed)
     try:
         network = as_network(network, labels, weighted, weight, largest_component, **reading)
         model = Null(network, null)
+        for note in network.notes:
+            engine.console.print(note)
+        found = None if engine.dry_run or not network.edges else search.on(network)
     except (InputError, PermissionError) as error:
         raise FileError(str(error)) from None
-    for note in network.notes:
-        engine.console.print(note)
+    if found:
+        on_groups(found)
+    usual = ENERGY if network.edges <= ENERGY_EDGES else EXTREMES
     observed = Sweep((Observed(network),), ENERGY, "realizations", 1, seed=0)
-    engine.run([observed, Sweep((model,), ENERGY, "realizations", count, seed)])
+    sweeps = [
+        observed,
+        Sweep((model,), NULL_MEASURES[measure] if measure else usual, "realizations", count, seed),
+    ]
+    engine.run(
+        sweeps, on_start=lambda: keep_groups(Store.at(engine.store), found) if found else None
+    )
     if engine.dry_run:
         return pl.DataFrame()
     text = "from networks where id = $1 order by null_model is not distinct from $2 desc limit 1"

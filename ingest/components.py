@@ -11,11 +11,11 @@ from ingest.jit import jit
 
 def components(graph: Graph) -> NDArray[np.int32]:
     """Each node's component, named by its first node."""
-    return _joined(graph.adjacency.indptr, graph.adjacency.indices)
+    return components_of(graph.adjacency.indptr, graph.adjacency.indices)
 
 
 @jit()
-def _joined(indptr: NDArray[Any], indices: NDArray[Any]) -> NDArray[np.int32]:
+def components_of(indptr: NDArray[Any], indices: NDArray[Any]) -> NDArray[np.int32]:
     """Rem's union-find, which is several times quicker than SciPy's search of a random graph."""
     parent = np.arange(len(indptr) - 1, dtype=np.int32)
     for i in range(len(parent)):

@@ -17,7 +17,9 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching, event, serialize
+from llvmlite import ir
+from numba.core import caching, cgutils, event, serialize
+from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -35,6 +37,21 @@ def jit(**options: Any) -> Callable[[Function], Function]:
         return cast(Function, compiled)
 
     return decorate
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, i: Any) -> Any:
+    """Start to bring array[i] into the cache, and go on."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        data = context.make_array(array)(context, builder, args[0]).data
+        address = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
+        options = [cgutils.int32_t(each) for each in (1, 3, 1)]  # to write, to keep, and of data
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *(each.type for each in options)])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, *options])
+
+    return numba.void(array, numba.intp), emit
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from store.words import counted
 if TYPE_CHECKING:
     from queries.connection import Source, connect, snapshot, sql, write_views
     from queries.output.export import export, format_for
-    from queries.output.readings import reading
+    from queries.output.readings import reading, summaries
     from queries.output.typeset import with_error
 
 __all__ = [
@@ -29,6 +29,7 @@ __all__ = [
     "reading",
     "snapshot",
     "sql",
+    "summaries",
     "with_error",
     "write_views",
 ]
@@ -38,6 +39,6 @@ __getattr__ = lazily(
     **dict.fromkeys(("Source", "connect", "snapshot", "sql", "write_views"), "connection"),
     export="output.export",
     format_for="output.export",
-    reading="output.readings",
+    **dict.fromkeys(("reading", "summaries"), "output.readings"),
     with_error="output.typeset",
 )

@@ -4,6 +4,7 @@ import inspect
 import json
 import re
 import resource
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cache, lru_cache
 from pathlib import Path
@@ -63,10 +64,22 @@ def page(store: StorePath = DEFAULT_PATH) -> str:
             curves=curves,
             alarms=[row for row in curves if row["alarms"]],
             sections=sections.values(),
-            readings=[*map(queries.reading, queries.sql("from networks", views).to_dicts())],
+            **_networks(views),
             most=budget.MOST_LISTED,
             bundle=_bundle(),
         )
+
+
+def _networks(store: Source) -> dict[str, Any]:
+    networks, groups = queries.sql("from networks", store).to_dicts(), defaultdict(list)
+    for row in queries.sql("from groups", store).to_dicts():
+        groups[row["id"]].append(row)
+    listed = networks[: budget.MOST_LISTED]
+    return {
+        "networks": networks,
+        "summary": queries.summaries(listed) if len(listed) > 1 else None,
+        "readings": [queries.reading(row, groups[row["id"]]) for row in listed],
+    }
 
 
 @cache

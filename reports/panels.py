@@ -37,6 +37,10 @@ PANEL = """replace(curve_family(curve), ' ', ', ')
         .replace('gamma=', 'γ=').replace('=', ' = ') as panel,
     dense_rank() over (order by for_ppm(model, 0) nulls last, model, k, gamma, panel) as place,
     own_axis(curve) as axis"""
+# Two files may share a name.
+NETWORK_NAME = (
+    "network || if(count(distinct id) over (partition by network) > 1, ' ' || id[:6], '')"
+)
 
 _SIZES = alt.Legend(symbolOpacity=1, labelExpr="isValid(datum.value) ? datum.label : 'any'")
 _NODES = alt.ExprRef("sizes")  # with one domain, the two legends become one

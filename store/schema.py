@@ -122,6 +122,31 @@ NETWORKS = {
     "weights": REALS,
 }
 
+_STATEMENT = {"id": TEXT + REQUIRED, "curve": TEXT + REQUIRED, "stated": TIME + REQUIRED}
+
+# A network's groups. The lists have an entry for each group, labelled group or node.
+DIVISIONS = {
+    **_STATEMENT,
+    **{"method": TEXT, "groups_asked": INTEGER, "seed": INTEGER},
+    **{"groups_found": INTEGER, "kind": TEXT, "log_odds": REAL, "modularity": REAL},
+    **{"sure_nodes": INTEGER, "least_share": REAL},
+    **{"two_mode": SWITCH, "components": INTEGER, "isolated": INTEGER},
+    **{"ami": REAL, "label_margins": REALS},
+    **dict.fromkeys(("group_size", "group_inside_edges", "group_outside_edges"), COUNTS),
+    **{"group_confidence": REALS, "group_nearest": COUNTS},
+    **{"group_margin": REALS, "group_spare_share": REALS},
+    **{"node_found": COUNTS, "node_confidence": REALS},
+}
+
+# A graph's dots and lines, and its matrix in cells, row by row.
+DRAWINGS = {
+    **_STATEMENT,
+    **{"delta": REAL, "by_group": SWITCH, "edges": INTEGER},
+    **{"x": REALS, "y": REALS, "name": TEXTS, "found": COUNTS, "size": COUNTS},
+    **{"sources": COUNTS, "targets": COUNTS},
+    **{"group_sizes": COUNTS, "cell_widths": COUNTS, "cell_density": REALS},
+}
+
 PARAMETERS = {"id": TEXT + REQUIRED, "value": TEXT + REQUIRED}
 
 BASELINES = {"curve": TEXT + REQUIRED, "baseline": REAL + REQUIRED, "stated": TIME + REQUIRED}
@@ -160,6 +185,8 @@ TABLES = {
     "statistics": STATISTICS,
     "scores": SCORES,
     "networks": NETWORKS,
+    "divisions": DIVISIONS,
+    "drawings": DRAWINGS,
     "parameters": PARAMETERS,
     "runs": RUNS,
     "baselines": BASELINES,
@@ -174,6 +201,8 @@ PARTITIONS = {
 # The key of each of the other tables.
 RECORD_KEYS = {
     "networks": ("id",),
+    "divisions": ("id", "stated"),
+    "drawings": ("id", "stated"),
     "parameters": ("id",),
     "runs": ("run", "status"),
     "baselines": ("curve", "stated"),

@@ -20,7 +20,7 @@ ARROWS = {
 }
 MAY_QUERY = {
     *("compute/api.py", "compute/cli/network.py", "compute/cli/upkeep.py"),
-    *("compute/planning/planner.py", "compute/execution/engine.py"),
+    *("compute/planning/planner.py", "compute/execution/engine.py", "compute/groups/result.py"),
 }
 
 

@@ -1,13 +1,12 @@
-"""Test a real network against nulls."""
+"""Find a real network's groups, and test it against nulls."""
 
+import math
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from rich import box
-from rich.table import Column, Table
 
 import compute
 from compute.cli.options import (
@@ -22,14 +21,15 @@ from compute.cli.options import (
     store_option,
 )
 from compute.execution.progress import console
+from ingest.writing import ENDINGS, write_network
 from store import DEFAULT_PATH
 from store.command import command_line, typed
-from store.errors import FileError, InputError, RunError
+from store.errors import FileError, InputError
 from store.words import counted
 
-GROUPS = "select name, found, label, entry from nodes order by node"
+GROUPS = "select name, found, label, entry, confidence from nodes order by node"
 GROUPS_OF_MANY = """
-    select network, name, found, label, entry
+    select network, name, found, label, entry, confidence
     from nodes join (select distinct curve, network from networks) using (curve)
     order by network, curve, node
 """
@@ -40,9 +40,16 @@ Row = dict[str, Any]
 def network(
     files: Annotated[list[str], typer.Argument(metavar="FILE...", show_default=False)],
     labels: Annotated[Text, option("A node attribute, or FILE, or FILE:COLUMN.", "X")] = None,
+    groups: Annotated[str, option("How many groups to find (auto).", "N")] = "auto",
+    method: Annotated[
+        str, option("Place the nodes by this method, such as modularity (auto).", "NAME")
+    ] = "auto",
     nulls: Annotated[str, option("How many null graphs to have (100).", "N")] = "100",
     null: Annotated[
         Text, option("degree, two-mode, er, shuffled-weights or strengths.", "NAME")
+    ] = None,
+    measure: Annotated[
+        Text, option("Of the nulls: energy, or above 100,000 edges extremes.", "NAME")
     ] = None,
     weighted: Annotated[bool, option("Use the weights.", "", "--weighted")] = False,
     weight: Annotated[Text, option("Use this column or attribute as weights.", "NAME")] = None,
@@ -58,7 +65,7 @@ def network(
         bool, option("Keep only the largest component.", "", "--largest-component")
     ] = False,
     export: Annotated[
-        Path | None, option("Write the groups found, by node name.", "FILE.csv")
+        Path | None, option("Write the groups: a table, or .graphml or .gexf.", "FILE")
     ] = None,
     seed: Seed = None,
     workers: Workers = None,
@@ -66,7 +73,10 @@ def network(
     dry_run: DryRun = False,
     store: StoreFolder = DEFAULT_PATH,
 ) -> None:
-    """Keep networks in the store, and test their spectra against null models.
+    """Find a network's groups: how many, which, and how sure. Then test it against nulls.
+
+    A null is a random network with the same degrees. A group's margin is how many times the
+    detectability threshold it stands at: below 1, it is too faint for a spectrum to show.
 
     FILE is an edge list, a matrix or any usual network format, packed or not, or a folder of them.
     It is read as simple and undirected. If it can be read in two ways, you are told which option
@@ -77,13 +87,20 @@ def network(
     settings = {key: x for key, x in locals().items() if key not in ("files", "export")}
     import queries
 
-    if export:
-        queries.format_for(export, None)
     paths, rows = [*dict.fromkeys(_listed(files, labels))], {}
-    refused = 0
+    if (as_graph := export and export.suffix.lower() in ENDINGS) and len(paths) > 1:
+        raise InputError(f"{export} can hold one network. Give one file, or export to .csv.")
+    if export:
+        queries.format_for(export, "csv" if as_graph else None)
+    refused, found = 0, list[Any]()
+
+    def answer(result: Any) -> None:
+        found[:] = [result]
+        print(f"\n{result!r}\n", flush=True)
+
     for path in paths:
         try:
-            result = compute.run_network(path, command=command_line(), **settings)
+            result = compute.run_network(path, command=command_line(), on_groups=answer, **settings)
         except FileError as error:
             if len(paths) == 1:
                 raise
@@ -93,14 +110,15 @@ def network(
             continue
         if not dry_run:
             rows[path] = result.row(0, named=True)
-            print(f"\n{queries.reading(rows[path]).text()}\n", flush=True)
+            print(f"\n{queries.reading(rows[path]).sections[-1].text()}\n", flush=True)
     if len(paths) > 1 and not dry_run:
         _show(paths, rows)
     if export and rows:
-        if all(row["participation"] is None and row["overlap"] is None for row in rows.values()):
-            raise RunError(f"{export} was not written: no one split of this network stands out.")
-        text = GROUPS if len(paths) == 1 else GROUPS_OF_MANY
-        queries.export(text, export, store, curves=[row["curve"] for row in rows.values()])
+        if as_graph:
+            _write_graph(found[0], export)
+        else:
+            text = GROUPS if len(paths) == 1 else GROUPS_OF_MANY
+            queries.export(text, export, store, curves=[row["curve"] for row in rows.values()])
         print(f"Wrote the groups found to {export}.\n")
     if refused:
         raise InputError(f"{counted(refused, 'file')} of {len(paths)} not read; see above.")
@@ -128,18 +146,24 @@ def _listed(names: list[str], labels: str | None) -> Iterator[str]:
         yield from found
 
 
-def _show(paths: list[str], rows: dict[str, Row]) -> None:
-    from queries.output.readings import p_value
+def _write_graph(found: Any, path: Path) -> None:
+    from queries.output.export import whole_file
 
-    numbers = (Column(heading, justify="right") for heading in ("nodes", "edges", "p"))
-    table = Table(
-        Column("file", overflow="fold"), *numbers, "verdict", box=box.SIMPLE_HEAD, show_edge=False
-    )
-    for path in paths:
-        if row := rows.get(path):
-            sizes = f"{row['nodes']:,}", f"{row['edges']:,}"
-            table.add_row(path, *sizes, p_value(row, "modularity_lambda"), row["verdict"])
-        else:
-            table.add_row(path, "", "", "", "not read")
-    console().print(table)
+    given = found.network.labels
+    attributes = {
+        "group": [None if each < 0 else each for each in found.labels.tolist()],
+        "confidence": [None if math.isnan(x) else round(x, 4) for x in found.confidence.tolist()],
+        **({} if given is None else {"given_label": given.astype(str).tolist()}),
+    }
+    with whole_file(path.expanduser()) as partial:
+        write_network(found.network, attributes, partial, path.suffix.lower())
+
+
+def _show(paths: list[str], rows: dict[str, Row]) -> None:
+    from compute.cli.result import table_of
+    from queries.output.null_tests import SUMMARY, summary
+
+    unread = [""] * (len(SUMMARY) - 1) + ["not read"]
+    cells = ([path, *(summary(rows[path]) if path in rows else unread)] for path in paths)
+    console(width=160).print(table_of(["file", *SUMMARY], cells, "file", "verdict"))
     print()

@@ -36,10 +36,10 @@ SCORE_COLUMNS = {
 }
 
 
-def table_of(headings: Iterable[str], rows: Iterable[Iterable[str]], words: str = "") -> Table:
-    """Numbers stand to the right, and the column headed `words` to the left."""
+def table_of(headings: Iterable[str], rows: Iterable[Iterable[str]], *words: str) -> Table:
+    """Numbers stand to the right, and the columns headed `words` to the left."""
     columns = (
-        Column(each, justify="left" if each == words else "right", overflow="fold")
+        Column(each, justify="left" if each in words else "right", overflow="fold")
         for each in headings
     )
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, collapse_padding=True)
@@ -104,4 +104,4 @@ def _scores(rows: pl.DataFrame) -> Table:
         name = row["label"] + ("*" if row["true_parameters"] else "")
         cells.append((place, name, *(cell(row[key], style) for key, style in shown.values())))
         last = row["delta"]
-    return table_of((rows["axis"][0], "method", *shown), cells, words="method")
+    return table_of((rows["axis"][0], "method", *shown), cells, "method")

@@ -43,6 +43,7 @@ def sample(
     keep_spectrum: Annotated[
         Switch, option("Store every eigenvalue.", "", "--keep-spectrum")
     ] = None,
+    draw: Annotated[Switch, option("Keep a drawing of one graph a point.", "", "--draw")] = None,
     statistics: Annotated[
         list[str] | None, option("A statistic of your own.", "MODULE:FUNCTION", "--statistic")
     ] = None,

@@ -3,7 +3,7 @@
 It is given a block model's true parameters, or learns them by expectation maximisation.
 """
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -21,6 +21,9 @@ UNIFORM = 1e-3  # beliefs this near the prior have found nothing
 FULL_MATRIX = 12  # groups, up to which every c_ab is learnt
 GUESS = 0.7  # the belief that a node's first group starts with, over an even share of the rest
 
+# What is learnt of c: every entry, each group's own inside rate, or one share kept inside by all.
+Form = Literal["full", "planted", "shared"]
+
 
 class Truth(NamedTuple):
     model: Blocks
@@ -30,6 +33,7 @@ class Truth(NamedTuple):
 class Fit(NamedTuple):
     model: Blocks
     beliefs: Array
+    inside: Array  # the edge ends expected within each group
     evidence: float
 
     @property
@@ -42,22 +46,40 @@ class Fit(NamedTuple):
 def find(graph: Graph, q: int, rng: np.random.Generator, truth: Truth | None = None) -> Array:
     graph = as_counts(graph)
     if truth is None:
-        return learn(graph, _guess(graph, q, rng), q, full=2 < q <= FULL_MATRIX).groups
+        form: Form = "full" if 2 < q <= FULL_MATRIX else "planted"
+        return learn(graph, _guess(graph, q, rng), q, form).groups
     model, theta = truth
     # From noise it can settle with two groups as one, and it takes twice the sweeps.
     beliefs = _beliefs(_renamed(graph, _guess(graph, q, rng), truth), q)
-    return _settle(graph, Messages(graph.adjacency, theta, beliefs), model, learning=False).groups
+    return _settle(graph, Messages(graph.adjacency, theta, beliefs), model, None).groups
 
 
-def learn(graph: Graph, guess: Array, q: int, full: bool) -> Fit:
+def learn(
+    graph: Graph,
+    guess: Array,
+    q: int,
+    form: Form,
+    side: Array | None = None,
+    sweeps: int = MOST_SWEEPS,
+) -> Fit:
     """From a partition. Each θ is the node's degree, as is likeliest (Karrer and Newman, 2011)."""
     theta = graph.strengths / graph.strengths.mean()
-    ends, total = ends_between(graph, guess, q), graph.strengths.sum()
-    sizes, mass = np.bincount(guess, minlength=q), np.bincount(guess, theta, q) + 1e-9
-    model = Blocks.fitted(
-        sizes + 1, mass, ends.toarray() if full else ends.diagonal(), total, graph.n
-    )
-    return _settle(graph, Messages(graph.adjacency, theta, _beliefs(guess, q)), model, True)
+    messages = Messages(graph.adjacency, theta, _beliefs(guess, q), side)
+    sides, ends = np.zeros(graph.n, int) if side is None else side, ends_between(graph, guess, q)
+    mass = np.bincount(sides * np.int64(q) + guess, theta, messages.mass.size).reshape(-1, q)
+    counts = ends.toarray() + 0.5 if form == "full" else ends.diagonal()
+    total = graph.strengths.sum() + 1  # so that no edge starts as impossible
+    model = Blocks.fitted(np.bincount(guess, minlength=q), mass, counts, total, form == "shared")
+    return _settle(graph, messages, model, form, sweeps)
+
+
+def refined(graph: Graph, fit: Fit, form: Form, side: Array | None, sweeps: int) -> Fit:
+    """The same groups, with more of the parameters set free."""
+    theta = graph.strengths / graph.strengths.mean()
+    messages = Messages(graph.adjacency, theta, fit.beliefs.copy(), side)
+    for _ in range(2):  # a belief is surer than a message, and would flatter the groups
+        messages.sweep(fit.model)
+    return _settle(graph, messages, fit.model, form, sweeps)
 
 
 def ends_between(graph: Graph, group: Array, q: int) -> csr_array:
@@ -94,15 +116,19 @@ def _renamed(graph: Graph, guess: Array, truth: Truth) -> Array:
     return linear_sum_assignment(gains, maximize=True)[1][guess]
 
 
-def _settle(graph: Graph, messages: Messages, model: Blocks, learning: bool) -> Fit:
-    beliefs, total, spread = messages.beliefs, graph.strengths.sum(), 1.0
+def _settle(
+    graph: Graph, messages: Messages, model: Blocks, form: Form | None, sweeps: int = MOST_SWEEPS
+) -> Fit:
+    """With a `form`, the parameters are fitted again after each sweep."""
+    beliefs, total = messages.beliefs, graph.strengths.sum()
     some = beliefs[:: 1 + graph.n // 2000]
-    for _ in range(MOST_SWEEPS):
-        sweep = messages.sweep(model, tally=learning)
+    for _ in range(sweeps):
+        sweep = messages.sweep(model, tally=form is not None)
         spread = float(abs(some - model.prior).sum(axis=1).mean() / 2)
         if sweep.change < SETTLED * spread or spread < UNIFORM:
             break
-        if learning:
-            sizes = np.ones(graph.n, np.float32) @ beliefs
-            model = Blocks.fitted(sizes.astype(float), messages.mass, sweep.ends, total, graph.n)
-    return Fit(model, beliefs, sweep.evidence)
+        if form is not None:
+            sizes = np.einsum("ia->a", beliefs, dtype=float)
+            model = Blocks.fitted(sizes, messages.mass, sweep.ends, total, form == "shared")
+    inside = sweep.ends if sweep.ends.ndim == 1 else sweep.ends.diagonal()
+    return Fit(model, beliefs, inside, sweep.evidence)

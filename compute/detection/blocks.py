@@ -9,6 +9,7 @@ import numpy as np
 from compute.solvers.kernels.band import Array
 
 FLOOR = 1e-6  # of the mean affinity. At 0, one edge could rule a group out for good
+LEAST_MASS = 0.1  # in mean nodes. The affinity of a group that empties would grow without end
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,16 +32,22 @@ class Blocks:
         return cls(prior, c.diagonal() - between[0], float(between[0]), None if planted else c)
 
     @classmethod
-    def fitted(cls, sizes: Array, mass: Array, ends: Array, total: float, n: int) -> Self:
-        """From each group's nodes and Σθ, and the `total` edge ends, of which `ends` join each pair
-        of groups. If those are only the ends within each group, c is planted.
+    def fitted(cls, sizes: Array, mass: Array, ends: Array, total: float, shared: bool) -> Self:
+        """From each group's nodes, its Σθ on each side, and the `total` edge ends.
+
+        `ends` has those that join each pair of groups. If it has only those within each, c is
+        planted; and if `shared`, every group then keeps the same share of its edges inside.
         """
-        prior, floor = np.maximum(sizes / sizes.sum(), 1e-12), FLOOR * total / n
+        n, mass = sizes.sum(), np.maximum(mass, LEAST_MASS)
+        prior, pairs = np.maximum(sizes / n, 1e-12), mass.T @ mass[::-1] / n
         if ends.ndim == 2:
-            return cls.of(prior, n * (ends + ends.T) / 2 / np.outer(mass, mass))
-        pairs = max(mass.sum() ** 2 - mass @ mass, 1e-9)
-        outside = max(n * (total - ends.sum()) / pairs, floor)
-        return cls(prior, np.maximum(n * ends / mass**2, floor) - outside, outside)
+            return cls.of(prior, (ends + ends.T) / 2 / pairs)
+        within, floor = pairs.diagonal(), FLOOR * total / n
+        outside = max((total - ends.sum()) / max(pairs.sum() - within.sum(), 1e-9), floor)
+        excess = ends - outside * within
+        if shared:
+            excess = excess.sum() * mass.sum(axis=0) / mass.sum()
+        return cls(prior, np.maximum(excess / within, floor - outside), outside)
 
     @cached_property
     def affinity(self) -> Array:

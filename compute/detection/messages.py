@@ -29,34 +29,38 @@ class Sweep(NamedTuple):
 
 
 class Messages:
-    """`beliefs` has a row for each node, and at first stands for its messages too."""
+    """`beliefs` has a row for each node, and at first stands for its messages too.
 
-    def __init__(self, matrix: csr_array, theta: Array, beliefs: Array) -> None:
+    With `side`, the graph is two-mode, and only nodes on opposite sides could be joined.
+    """
+
+    def __init__(
+        self, matrix: csr_array, theta: Array, beliefs: Array, side: Array | None = None
+    ) -> None:
         a = matrix if matrix.has_sorted_indices else matrix.sorted_indices()
         self.theta, self.beliefs = theta, beliefs.astype(np.float32, copy=False)
         self._starts, self._reverse = a.indptr, _reverse_places(a.indptr, a.indices)
         self._weights = a.data if (a.data != 1).any() else None
-        self._incoming = self.beliefs[a.indices]
-        self._mass = np.einsum("i,ia->a", theta, self.beliefs, dtype=float)
-
-    @property
-    def mass(self) -> Array:
-        """Σθ of each group."""
-        return np.maximum(self._mass, 1e-9)
+        self._incoming, self._edges = self.beliefs[a.indices], a.data.sum() / 2
+        self._side = np.zeros(len(theta), np.int8) if side is None else side
+        on_sides = [theta] if side is None else [theta * (side == 0), theta * (side == 1)]
+        # Σθ of each side and group.
+        self.mass = np.array([np.einsum("i,ia->a", each, self.beliefs) for each in on_sides])
 
     def sweep(self, model: Blocks, tally: bool = False) -> Sweep:
         """Update each node in turn. Only with `tally` is more than the change found."""
-        n, q = self.beliefs.shape
-        unit = model.affinity.max()
+        (n, q), c = self.beliefs.shape, model.affinity
+        unit = c.max()
         ends = np.zeros((q, q) if model.matrix is not None else (1, q))
         change, logs = _sweep(
             self._starts,
             self._reverse,
             self._weights,
             self.theta,
+            self._side,
             self._incoming,
             self.beliefs,
-            self._mass,
+            self.mass,
             np.log(model.prior),
             model.inside / unit,
             model.outside / unit,
@@ -65,13 +69,10 @@ class Messages:
             ends,
             tally,
             (0, 0) if q == 2 else None,
-            np.empty((4, q)),
+            np.empty((5, q)),
         )
-        c = model.affinity
-        edges = (len(self._reverse) if self._weights is None else self._weights.sum()) / 2
-        evidence = logs + edges * math.log(unit) + self._mass @ c @ self._mass / (2 * n)
         ends = ends[0] * c.diagonal() if model.matrix is None else ends * c
-        return Sweep(change / n, ends / unit, evidence)
+        return Sweep(change / n, ends / unit, logs + self._edges * math.log(unit))
 
 
 @jit()
@@ -104,6 +105,7 @@ def _sweep(
     reverse: Array,
     weights: Array | None,
     theta: Array,
+    side: Array,
     incoming: Array,
     beliefs: Array,
     mass: Array,
@@ -118,15 +120,20 @@ def _sweep(
     work: Array,
 ) -> tuple[float, float]:
     q = beliefs.shape[1] if two is None else len(two)  # a known length unrolls the loops
-    logs, belief, factor, cavity = work[0], work[1], work[2], work[3]
-    change, evidence, base = 0.0, 0.0, outside * theta.sum()
+    logs, belief, factor, cavity, h = work[0], work[1], work[2], work[3], work[4]
+    change, evidence, sides = 0.0, 0.0, len(mass)
     for i in range(len(beliefs)):
         first, last = np.uint64(starts[i]), np.uint64(starts[i + 1])
-        for a in range(q):  # a node has no loop to lack
-            cavity[a] = mass[a] - theta[i] * beliefs[i, a]
-        _mix(cavity, q, inside, base - outside * theta[i], c, logs)
+        own, facing = mass[side[i]], mass[sides - 1 - side[i]]
+        itself, total = theta[i] * (2 - sides), 0.0  # its part of the mass that it faces
         for a in range(q):
-            logs[a], belief[a] = log_prior[a] - field * theta[i] * logs[a], 1.0
+            cavity[a] = facing[a] - itself * beliefs[i, a]
+            total += cavity[a]
+        _mix(cavity, q, inside, outside * total, c, h)
+        for a in range(q):
+            h[a] *= field * theta[i]
+            loop = field * theta[i] * itself * (outside + inside[a]) / 2  # which it also lacks
+            logs[a], belief[a] = log_prior[a] - h[a] - loop, 1.0
         for at in range(first, last):
             _mix(incoming[at], q, inside, outside, c, factor)
             if weights is None:
@@ -147,10 +154,12 @@ def _sweep(
         for a in range(q):
             belief[a] = max(belief[a] / total, 1e-30)
             step = np.float32(belief[a]) - np.float64(beliefs[i, a])
-            beliefs[i, a], mass[a] = belief[a], mass[a] + theta[i] * step
+            beliefs[i, a], own[a] = belief[a], own[a] + theta[i] * step
             change += abs(step) / 2
         if tally:
             evidence += top + math.log(total)
+            for a in range(q):  # each absent edge is met from both ends
+                evidence += belief[a] * h[a] / 2
 
         for at in range(first, last):
             psi, weight, total = incoming[at], 1.0, 0.0

@@ -13,7 +13,7 @@ from compute.planning import cost
 from compute.planning.accuracy import EXACT, choose_accuracy
 from compute.planning.target import Estimate, rows_for_target
 from compute.studies.sweep import Sweep
-from compute.summaries.measures import DEGREES, MEASURES
+from compute.summaries.measures import MEASURES
 from ingest.models import Model
 from store.holdings import Holdings, Stream, difference, gaps, merged
 from store.layout import Store
@@ -70,8 +70,7 @@ class Planner:
         rows: Counter[float] = Counter()
         numbers: dict[float, list[range]] = defaultdict(list)  # that this seed has
         for stream, spans in holdings.items():
-            # Every measure's rows have all that the lightest gives, and so stand in for it.
-            if stream.source == SAMPLED and sweep.measure.name in (stream.measure, DEGREES.name):
+            if stream.source == SAMPLED and sweep.counts(stream.measure):
                 rows[stream.delta] += sum(map(len, spans))
                 numbers[stream.delta] += spans if stream.seed == seed else []
         wanted, own = None, set(sweep.points)

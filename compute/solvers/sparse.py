@@ -16,6 +16,7 @@ from scipy.sparse import csr_array
 from compute.solvers.dense import Spectrum
 from compute.solvers.kernels.band import Array
 from compute.solvers.krylov import TOLERANCE, Krylov, Lane, Ritz
+from compute.solvers.leading import Operator, largest, without_top
 from compute.solvers.retry import first_sound
 from compute.solvers.scaling import rescaled
 from compute.solvers.solution import Eigenpair, Solution
@@ -34,7 +35,8 @@ class Setting(NamedTuple):
     tolerance: float
 
 
-def solve(graph: Graph) -> Solution:
+def solve(graph: Graph, is_random: bool = False) -> Solution:
+    """A graph that `is_random` has no symmetry to repeat an eigenvalue, so one start serves."""
     s = graph.strengths
     if not s.any():
         return Solution("float64", (0.0, 0.0, 0.0), None)
@@ -44,11 +46,13 @@ def solve(graph: Graph) -> Solution:
     # The tolerance is absolute, which is no use for tiny weights and out of reach for huge ones.
     matrix, unit = rescaled(graph.adjacency, s.max() / np.clip(s.max(), 1, MOST_STRENGTH))
     if unit != 1:
-        scaled = solve(Graph(matrix, graph.labels))
+        scaled = solve(Graph(matrix, graph.labels), is_random)
         first, second, least = (unit * value for value in scaled.extremes)
         assert scaled.modularity is not None
         top = replace(scaled.modularity, value=unit * scaled.modularity.value)
         return Solution(scaled.precision, (first, second, least), top)
+    if is_random:
+        return _one_by_one(matrix, s)
 
     def attempt(setting: Setting) -> tuple[Solution, bool]:
         krylov = Krylov(matrix, *setting)
@@ -69,6 +73,28 @@ def solve(graph: Graph) -> Solution:
         return Solution(setting.precision, (first, second, least), top), settled and not rounded
 
     return first_sound(_settings(graph), attempt, lambda outcome: outcome[1])[0]
+
+
+def _one_by_one(matrix: csr_array, s: Array) -> Solution:
+    """Single float32 vectors stay in the cache where four wide ones do not. Each value is then a
+    Rayleigh quotient in float64.
+    """
+    a, rng = replace(Operator.adjacency(matrix, s), tolerance=TOLERANCE), np.random.default_rng(0)
+
+    def unit(vector: Array) -> Array:
+        return (x := a.on_nodes(vector).astype(float)) / np.linalg.norm(x)
+
+    rest, top = without_top(a, a.strengths)
+    near = largest(rest, 1, rng, top=True).vectors
+    bottom = largest(replace(a, sign=-1), 1, rng, top=True).vectors
+    # Q's top eigenvalue lies between A's first two, and mostly near the second.
+    start = near + 0.1 * (top + a.unit(a.random(rng, 1)[:, 0]))[:, None]
+    of_q = largest(a.less(1 / s.sum(), a.strengths), 1, rng, start, top=True).vectors
+    first, second, least, v = map(unit, (top, near[:, 0], bottom[:, 0], of_q[:, 0]))
+    second -= first * (first @ second)
+    values = [float(x @ (matrix @ x) / (x @ x)) for x in (first, second, least, v)]
+    modularity = Eigenpair(values[3] - float(s @ v) ** 2 / s.sum(), v, 1e-5)
+    return Solution("float32", (values[0], min(values[:2]), values[2]), modularity)
 
 
 def _settings(graph: Graph) -> list[Setting]:

@@ -17,6 +17,7 @@ from compute.summaries.measures import (
     DETECTION,
     EIGENVECTORS,
     ENERGY,
+    EXTREMES,
     USUAL_METHODS,
     Measure,
     default_measure,
@@ -33,7 +34,7 @@ DEFAULT_REALIZATIONS = 100
 MAX_ROWS = 10**12
 GOALS = ("realizations", "add", "target_se")
 # The other keys are the model's.
-KEYS = ("measure", *GOALS, "seed", "keep_spectrum", "statistics", "methods")
+KEYS = ("measure", *GOALS, "seed", "keep_spectrum", "statistics", "methods", "draw")
 
 
 @dataclass(frozen=True)
@@ -47,10 +48,18 @@ class Sweep:
     seed: int | None
     statistics: tuple[Statistic, ...] = ()
     methods: tuple[Score, ...] = ()
+    is_drawn: bool = False
 
     @property
     def curve(self) -> str:
         return self.points[0].curve
+
+    def counts(self, measure: str) -> bool:
+        """Whether rows of this measure count toward its goal. Any row has all that the lightest
+        measure gives, and a null with an energy has its extremes too.
+        """
+        lightest = EXTREMES if self.points[0].of_network else DEGREES
+        return self.measure is lightest or measure == self.measure.name
 
     @property
     def extras(self) -> tuple[Extra, ...]:
@@ -70,13 +79,14 @@ def sweeps(settings: Settings, folder: Path) -> list[Sweep]:
     seed = values.whole("seed", settings["seed"], 0) if "seed" in settings else None
     keep = values.switch("keep_spectrum", settings.get("keep_spectrum", False))
     goal, statistics = _goal(settings), statistics_of(settings.get("statistics", ()), folder)
+    drawn = values.switch("draw", settings.get("draw", False))
     named, found = methods_of(settings.get("methods", ()), folder), []
     for points in curves({key: settings[key] for key in settings if key not in KEYS}, folder, KEYS):
         light = named and not keep and goal[0] != "target_se"
         measure = _measure(settings.get("measure", light and DEGREES.name), keep, points[0])
         methods = _methods(named, measure, points[-1])
         timed = tuple(statistic.timed(points[0]) for statistic in statistics)
-        sweep = Sweep(points, measure, *goal, seed, timed, methods)
+        sweep = Sweep(points, measure, *goal, seed, timed, methods, drawn)
         # The store may know the baseline of a user's model, which is checked once that is in.
         found.append(sweep if isinstance(points[0], Custom) else checked(sweep))
     return found

@@ -65,7 +65,8 @@ class Measure:
         if self.needs is Need.NOTHING:
             return Solution("float64", (math.nan,) * 3, None)
         if not self.is_dense(point):
-            return choice.estimated(graph) if self.has_energy else sparse.solve(graph)
+            is_null = point.of_network and point.is_random
+            return choice.estimated(graph) if self.has_energy else sparse.solve(graph, is_null)
         precision = accuracy.precision
         found = choice.whole_spectrum(graph, precision, point.mean_strength, self.has_spectrum)
         if not self.has_slope:
@@ -101,7 +102,7 @@ SPECTRAL = (*ALWAYS, energy, histogram, overlap_of("modularity"), nodes, structu
 
 # A name enters each row's key, and so its random stream. Summaries can be added under it.
 DEGREES = Measure("degrees", COUNTED)
-EXTREMES = Measure("extremes", (*ALWAYS, overlap_of("modularity", most_groups=2), nodes))
+EXTREMES = Measure("extremes", (*ALWAYS, overlap_of("modularity", most_groups=2), nodes, structure))
 DETECTION = Measure("detection", (*ALWAYS, *map(overlap_of, USUAL_METHODS), nodes))
 EIGENVECTORS = Measure("eigenvectors", (*COUNTED, eigenvectors))
 ENERGY = Measure("energy", (*SPECTRAL, degree_controls))

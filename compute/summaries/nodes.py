@@ -23,8 +23,9 @@ def nodes(subject: Subject) -> Row:
     graph, vector = subject.graph, subject.solution.vector
     if (found := subject.partitions.get("modularity")) is None:
         found = bisection(subject)
-    if found is None:
+    if found is None and not (subject.point and subject.point.of_network):
         return {}
+    found = np.full(graph.n, -1) if found is None else found  # a network's names are still wanted
     found = np.where(graph.strengths > 0, found, -1).astype(np.int32)
     entries = None if vector is None else oriented(graph, vector)
     row = {"node_entries": entries, "node_found": found, "node_names": graph.names}

@@ -57,6 +57,10 @@ class Score:
         return not self.function and self.name != "leiden"
 
     @property
+    def takes_count(self) -> bool:
+        return bool(own.count_parameter(self.function)) if self.function else self._is_told
+
+    @property
     def _passes_messages(self) -> bool:
         return not self.function and METHODS[self.name] is belief_propagation.find
 
@@ -94,7 +98,7 @@ class Score:
         labelled, graph = Labelled.of(graph, order), graph.renumbered(order)
         truth = self._truth(replay.point, order)
         with stopwatch() as seconds:
-            found = self._find(graph, labelled.groups, rng, truth)
+            found = self.find(graph, labelled.groups, rng, truth)
         if found is None:
             found = np.zeros(len(order), np.int32)
         return row | {
@@ -112,8 +116,8 @@ class Score:
         model = Blocks.of(point.group_sizes / point.n, point.n * point.probabilities[0])
         return Truth(model, np.ones(point.n) if theta is None else theta[order])
 
-    def _find(
-        self, graph: Graph, q: int, rng: np.random.Generator, truth: Truth | None
+    def find(
+        self, graph: Graph, q: int, rng: np.random.Generator, truth: Truth | None = None
     ) -> Array | None:
         if self.function:
             return own.find(self.function, graph, q, rng)

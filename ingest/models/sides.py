@@ -10,26 +10,33 @@ so they are mixed together, smaller side with smaller side. Their being apart is
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import block_array
-from scipy.sparse.csgraph import connected_components
 
+from ingest.components import components_of
 from ingest.graph import Graph
 
 
-def two_mode_blocks(graph: Graph) -> tuple[NDArray[np.int32], NDArray[np.int32]] | None:
-    """The edges from one side to the other, and each one's block as a range of them.
+def sides(graph: Graph) -> tuple[NDArray[np.bool_], NDArray[np.int32]] | None:
+    """Whether each node is on its component's smaller side, and that component.
 
     None if the graph has an odd cycle, and so no two sides.
     """
     a, n = graph.adjacency, graph.n
     # In the double cover, a node and its copy are joined only by way of an odd cycle.
-    cover = connected_components(block_array([[None, a], [a, None]]), directed=False)[1]
+    starts = np.concatenate([a.indptr[:-1], a.indptr + a.nnz])
+    cover = components_of(starts, np.concatenate([a.indices + n, a.indices]))
     own, opposite = cover[:n], cover[n:]
     if (own == opposite).any():
         return None
-    sizes, component = np.bincount(own, minlength=2 * n), np.minimum(own, opposite)
+    sizes = np.bincount(own, minlength=2 * n)
     first = np.where(sizes[own] == sizes[opposite], own < opposite, sizes[own] < sizes[opposite])
+    return first, np.minimum(own, opposite)
 
+
+def two_mode_blocks(graph: Graph) -> tuple[NDArray[np.int32], NDArray[np.int32]] | None:
+    """The edges from one side to the other, and each one's block as a range of them."""
+    if (found := sides(graph)) is None:
+        return None
+    first, component = found
     pairs = graph.edge_list[0]
     pairs = np.where(first[pairs[:, :1]], pairs, pairs[:, ::-1])
     block = component[pairs[:, 0]]

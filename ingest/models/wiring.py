@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ingest.jit import jit
-from ingest.models.switches import Pairs, find, free_slots, key_of, remove, switch
+from ingest.models.pairset import Pairs, add, empty_set, holds, remove, set_of
+from ingest.models.switches import switch
 
 Array = NDArray[Any]
 
@@ -101,28 +102,27 @@ def _between(
     for i in range(len(stubs)):
         j = int(rng.random() * (i + 1))
         stubs[i], stubs[j] = stubs[j], stubs[i]
-    slots, count, bad = free_slots(len(stubs) // 2), 0, 0
+    n, count, bad = len(degrees), 0, 0
+    joined = empty_set(n, len(stubs) // 2)
     for edge in range(len(stubs) // 2):
         i, j = stubs[2 * edge], stubs[2 * edge + 1]
-        at = find(slots, key_of(i, j))
-        if group[i] == group[j] or slots[at]:
+        if group[i] == group[j] or holds(joined, i, j):
             stubs[2 * bad], stubs[2 * bad + 1], bad = i, j, bad + 1
         else:
-            slots[at], pairs[count, 0], pairs[count, 1], count = key_of(i, j), i, j, count + 1
-    joined = np.zeros(1, np.int64)  # the inside edges, which are listed only if they are needed
+            add(joined, i, j)
+            pairs[count, 0], pairs[count, 1], count = i, j, count + 1
+    within, listed = joined, False  # the inside edges, which are listed only if they are needed
 
     def allowed(i: int, j: int, strict: bool) -> bool:
-        if i == j or slots[find(slots, key_of(i, j))]:
+        if i == j or holds(joined, i, j):
             return False
-        return group[i] != group[j] or not (strict or joined[find(joined, key_of(i, j))])
+        return group[i] != group[j] or not (strict or holds(within, i, j))
 
     for edge in range(bad):
         for attempt in range(TRIES):
             strict = attempt < STRICT_TRIES
-            if not strict and len(joined) == 1:
-                joined = free_slots(len(inside))
-                for x, y in inside:
-                    joined[find(joined, key_of(x, y))] = key_of(x, y)
+            if not (strict or listed):
+                within, listed = set_of(n, inside), True
             # Its second stub may change places with that of an edge still to be mended.
             other = 2 * (edge + int(rng.random() * (bad - edge))) + 1
             stubs[2 * edge + 1], stubs[other] = stubs[other], stubs[2 * edge + 1]
@@ -132,11 +132,12 @@ def _between(
                     continue
                 pick, side = divmod(int(rng.random() * 2 * count), 2)
                 x, y = pairs[pick, side], pairs[pick, 1 - side]
-                if not (allowed(i, x, strict) and allowed(j, y, strict)) or (i, x) == (y, j):
+                if not (allowed(i, x, strict) and allowed(j, y, strict)):
                     continue
-                remove(slots, key_of(x, y))
-                slots[find(slots, key_of(j, y))], pairs[pick, side], j = key_of(j, y), j, x
-            slots[find(slots, key_of(i, j))], pairs[count, 0], pairs[count, 1] = key_of(i, j), i, j
-            count += 1
+                remove(joined, x, y)
+                add(joined, j, y)
+                pairs[pick, side], j = j, x
+            add(joined, i, j)
+            pairs[count, 0], pairs[count, 1], count = i, j, count + 1
             break
     return count

@@ -72,13 +72,17 @@ def export_views(
 def write(result: duckdb.DuckDBPyRelation, format: str, out: Path | None) -> None:
     if format in COPY_OPTIONS:
         rows = _inert(result) if format == "csv" else result
-        with _file(out) if out else _pipe() as path:
+        with whole_file(out) if out else _pipe() as path:
             target = duckdb.ConstantExpression(str(path))
             rows.query(
                 "_result", f"copy _result to {target} ({COPY_OPTIONS[format]}, use_tmp_file false)"
             )
     elif out:
-        with _file(out) as path, path.open("w", encoding="utf-8") as file, redirect_stdout(file):
+        with (
+            whole_file(out) as path,
+            path.open("w", encoding="utf-8") as file,
+            redirect_stdout(file),
+        ):
             _print(result, format)
     else:
         _print(result, format)
@@ -106,7 +110,7 @@ def _inert(result: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
 
 
 @contextmanager
-def _file(out: Path) -> Iterator[Path]:
+def whole_file(out: Path) -> Iterator[Path]:
     """A query that fails leaves no partial file."""
     if out.exists() and not out.is_file():  # a pipe or a device
         yield out

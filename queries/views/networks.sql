@@ -1,6 +1,6 @@
 -- One row a real network and null model: its summary, beside the nulls' mean, z and empirical p.
--- The verdict rests on modularity λmax alone, at the level 0.05.
--- Reads: _kept_networks, _null_tests
+-- The verdict rests on modularity λmax at the level 0.05, or for disassortative groups on λmin.
+-- Reads: _kept_networks, _null_tests, _divisions
 with own as (
     select
         kept.network, kept.id, kept.weighted, kept.notes,
@@ -35,8 +35,13 @@ select
     network, id, curve, nodes, edges, weighted, notes, null_model, ifnull(nulls, 0) as nulls,
     case
         when ifnull(nulls, 0) < 19 then 'too few nulls'
-        when modularity_lambda_p > 0.05 then 'no structure beyond the null'
-        when participation < 0.05 then 'localised structure'
+        when modularity_lambda_p > 0.05 then if(
+            kind != 'assortative' and log_odds > 0 and lambda_min_z < 0 and lambda_min_p / 2 <= 0.05,
+            'disassortative structure',
+            'no structure beyond the null'
+        )
+        -- With many groups, each eigenvector lies on a few of them.
+        when participation < 0.05 and ifnull(largest_share, 1) > 0.8 then 'localised structure'
         else 'structure beyond the null'
     end as verdict,
     energy, columns('^energy_(null|null_se|z|p)$'),
@@ -56,6 +61,11 @@ select
         as theory_eq7,
     ds_correlation,
     modularity_overlap as overlap,
-    if(null_model is null, null, ifnull(at_floor, [])) as p_at_floor
+    if(null_model is null, null, ifnull(at_floor, [])) as p_at_floor,
+    groups_found, kind, modularity, log_odds, sure_nodes, least_share, ami, label_margins,
+    two_mode, components, isolated, method, groups_asked
 from own left join tests using (id)
+left join (
+    select * exclude (id), group_size[1] / list_sum(group_size) as largest_share from _divisions
+) using (curve)
 order by network, id, null_model

@@ -4,7 +4,8 @@ Its docstring has three paragraphs: the question, the caption, and a command tha
 """
 
 NAMES = (
-    *("networks", "delta_energy", "energy_slope", "residuals", "extrapolation"),
+    *("drawing", "matrix", "groups", "network_spectrum", "networks"),
+    *("delta_energy", "energy_slope", "residuals", "extrapolation"),
     *(
         "second_eigenvalue",
         "spectrum",

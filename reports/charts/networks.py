@@ -1,14 +1,12 @@
 import altair as alt
 
 from queries import DEFAULT_PATH, Source
-from reports.panels import INK, PALETTE, facets, rows
+from reports.panels import INK, NETWORK_NAME, PALETTE, facets, rows
 
-DATA = """
+DATA = f"""
     with scores as (
         select
-            -- Two files may share a name.
-            network || if(count(distinct id) over (partition by network) > 1, ' ' || id[:6], '')
-                || ', ' || null_model || ' nulls' as panel,
+            {NETWORK_NAME} || ', ' || null_model || ' nulls' as panel,
             dense_rank() over (order by network, id, null_model) as place,
             unnest(['modularity λ', 'λ₂', 'energy', 'clustering']) as quantity,
             unnest([modularity_lambda_z, lambda_2_z, energy_z, clustering_z]) as z,
@@ -23,7 +21,7 @@ def networks(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     """Does your network have structure beyond its degrees?
 
     How many standard deviations each network lies from the mean of its nulls. The grey band is ±2,
-    and the axis is logarithmic away from it. Only modularity λ decides the verdict.
+    and the axis is logarithmic away from it.
 
     detectability network FILE --labels X --nulls 100
     """

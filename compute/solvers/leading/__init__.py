@@ -22,8 +22,9 @@ def largest(
     if count > FEW:
         return block.solve(operator, count, rng, start, top)
     values, vectors = np.empty(count), np.empty((count, operator.n), np.float32)
+    guesses = [] if start is None else [*start.T]
     for at in range(count):
-        guess = operator.random(rng, 1)[:, 0] if start is None else start[:, at]
+        guess = guesses[at] if at < len(guesses) else operator.random(rng, 1)[:, 0]
         values[at], vectors[at] = single.solve(operator, guess, top)
         operator = operator.deflated(values[at], vectors[at], top)
     return Pairs(values, vectors.T)

@@ -1,5 +1,7 @@
 """One extreme eigenpair, by Lanczos steps on a single vector, which stays in the nearest caches."""
 
+from typing import Any
+
 import numpy as np
 
 from compute.solvers.kernels.band import Array
@@ -21,12 +23,13 @@ def solve(operator: Operator, start: Array, top: bool) -> tuple[float, Array]:
         rows, room = FEWEST_KEPT, np.empty(FEWEST_KEPT * operator.n, np.float32)
     history = room[: rows * operator.n].reshape(rows, operator.n)
     alphas, betas = np.zeros((2, MOST_STEPS + 1))
-    terms = operator.sign, operator.diagonal, operator.metric, *operator.removed
+    terms: list[Any] = [*operator.pattern, operator.sign, operator.diagonal, operator.metric]
+    terms += [*operator.removed, history, alphas, betas]
 
     def advance(first: int, last: int) -> int:
         if first == 0:
             history[0], history[-1], betas[0] = operator.unit(start), 0, 1
-        return _advance(*operator.pattern, *terms, history, alphas, betas, first, last)
+        return _advance(*[*terms, first, last])
 
     steps, work = 0, operator.work
     fewest = np.clip(1e5 / work, 3, 24)  # a few steps can miss a small graph's end by chance
@@ -102,7 +105,7 @@ def _advance(
             share = single(removed_values[at] * along * inverse)
             for i in range(n):
                 w[i] -= share * v[i]
-            alpha -= share * along
+            alpha -= removed_values[at] * along**2 * inverse
         alphas[m] = alpha * inverse
         of_q = single(alphas[m] * inverse)
         for i in range(n):

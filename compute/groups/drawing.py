@@ -1,0 +1,62 @@
+"""Where to draw a graph's nodes, and its matrix ordered by group, as a record for the store."""
+
+from typing import Any
+
+import numpy as np
+from scipy.sparse import triu
+
+from compute.detection.belief_propagation import ends_between
+from compute.solvers.kernels.band import Array
+from ingest.functions.seeding import seeded
+from ingest.graph import Graph
+
+MOST_NODES = 1500  # a larger graph is drawn as a graph of its groups
+MOST_GROUPS, MOST_LINES = 150, 2500
+CELLS = 50  # along each side of the matrix
+
+
+def drawing(graph: Graph, group: Array) -> dict[str, Any]:
+    """`group` numbers them from 0. Nodes with -1 are left out."""
+    rng, nodes = np.random.default_rng(0), np.flatnonzero(group >= 0)
+    if by_group := len(nodes) > MOST_NODES:
+        sizes, owner = np.bincount(group[nodes]), np.maximum(group, 0)
+        shown = colours = np.argsort(-sizes, kind="stable")[:MOST_GROUPS]
+        matrix, names = ends_between(graph, owner, len(sizes)), [f"group {each}" for each in shown]
+    else:
+        shown, colours, sizes, matrix = nodes, group[nodes], np.ones(graph.n, int), graph.adjacency
+        names = [*map(str, shown if graph.names is None else graph.names[shown])]
+    lines = triu(matrix[shown][:, shown], 1).tocoo()
+    # A group keeps its few strongest links. Of a dense graph's edges, a sample is drawn.
+    order = np.argsort(-lines.data)[: 3 * len(shown)] if by_group else rng.permutation(lines.nnz)
+    ends = np.column_stack([lines.row, lines.col])[order]
+    x, y = _layout(len(shown), ends, rng).T
+    return {
+        **{"by_group": by_group, "edges": lines.nnz},
+        **{"x": x, "y": y, "name": names, "found": colours, "size": sizes[shown]},
+        **{"sources": ends[:MOST_LINES, 0].copy(), "targets": ends[:MOST_LINES, 1].copy()},
+        **_matrix(graph, nodes[np.lexsort((-graph.strengths[nodes], group[nodes]))]),
+        "group_sizes": np.bincount(group[nodes]),
+    }
+
+
+def _layout(n: int, ends: Array, rng: np.random.Generator) -> Array:
+    """Fruchterman and Reingold's, in a unit square. It is not told the groups."""
+    import igraph
+
+    with seeded(rng):
+        layout = igraph.Graph(n, ends.tolist()).layout_fruchterman_reingold(niter=250, grid=False)
+    places = np.array(layout.coords)
+    places -= (places.max(axis=0) + places.min(axis=0)) / 2
+    return 0.5 + places / (2 * abs(places).max() or 1)
+
+
+def _matrix(graph: Graph, order: Array) -> dict[str, Any]:
+    """The share of each cell's pairs that are joined, with the nodes in this order."""
+    cells = min(CELLS, len(order))
+    band = np.zeros(graph.n, np.int64)
+    band[order] = np.arange(len(order)) * cells // len(order)
+    one, two = band[graph.edge_list[0]].T
+    counts = np.bincount(one * cells + two, minlength=cells**2).reshape(cells, cells)
+    widths = np.bincount(band[order])
+    pairs = np.maximum(np.outer(widths, widths) - np.diag(widths), 1)
+    return {"cell_widths": widths, "cell_density": ((counts + counts.T) / pairs).ravel()}

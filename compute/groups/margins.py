@@ -1,0 +1,82 @@
+"""How far each group stands above the detectability threshold.
+
+Two groups are told apart by an eigenvalue ν of the mean branching matrix. It must pass √ν1, where
+ν1 is their nodes' mean excess degree (Kesten and Stigum, 1966; Krzakala and others, 2013). Losing
+a share of the edges lowers both by that share. So a margin ν/√ν1 is used up when only 1/margin² of
+the edges are left.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import triu
+
+from compute.detection.belief_propagation import FULL_MATRIX, ends_between
+from compute.groups.prepared import Prepared
+from compute.solvers.kernels.band import Array
+
+WINDOW = 1.7  # two groups of n nodes in all need a margin of 1 + WINDOW/∛n, as thinning shows
+
+
+class Margins(NamedTuple):
+    """Of each group, from the one that it is hardest to tell from."""
+
+    nearest: Array
+    margin: Array  # negative where the two have more edges between them than within
+    spare: Array  # the share of the edges that could be lost
+
+
+def least_share(network: Prepared) -> float:
+    """Of the edges, that two equal groups must keep inside them to be seen."""
+    return (1 + _needed(network.graph.n) / math.sqrt(max(network.branching, 1e-9))) / 2
+
+
+def _needed(nodes: Any) -> Any:
+    return 1 + WINDOW / np.cbrt(nodes)
+
+
+def margins(network: Prepared, group: Array, inside: Array | None = None) -> Margins:
+    """A partition that was fitted to the edges flatters itself, so `inside` gives the expected
+    share of each group's ends within it. Without that, they are counted.
+    """
+    s, q = network.graph.strengths, group.max() + 1
+    ends, mass, sizes = (
+        ends_between(network.graph, group, q),
+        np.bincount(group, s),
+        np.bincount(group),
+    )
+    counted = ends.diagonal() / mass
+    inside = counted if inside is None else inside
+    between = triu(ends, 1).tocoo()
+    scale = mass @ (1 - inside) / max(mass @ (1 - counted), 1e-300)
+    # A group with no edge to another is compared with the largest.
+    largest = np.argsort(-mass)[:2]
+    a = np.append(between.row, np.arange(q))
+    b = np.append(between.col, np.where(np.arange(q) == largest[0], largest[1], largest[0]))
+    joining = scale * ends[a, b]
+
+    on_sides = network.mass(group, q, s), network.mass(group, q, s * np.maximum(s - 1, 0))
+    excess = np.prod(on_sides[1] / np.maximum(on_sides[0], 1e-300), axis=0) ** (
+        1 / len(on_sides[0])
+    )
+    # The Rayleigh quotient of the vector that is 1/mass on one group and -1/mass on the other.
+    weights = mass[b] / (mass[a] + mass[b]), mass[a] / (mass[a] + mass[b])
+    kept = weights[0] * inside[a] + weights[1] * inside[b] - 2 * joining / (mass[a] + mass[b])
+    if (
+        q <= FULL_MATRIX
+    ):  # the vector may be no eigenvector, and then its image's length is the guide
+        rows = scale * ends.toarray() / mass[:, None]
+        np.fill_diagonal(rows, inside)
+        lengths = np.sqrt((rows[a] - rows[b]) ** 2 @ (1 / mass) / (1 / mass[a] + 1 / mass[b]))
+        kept = np.copysign(lengths, kept)
+    margin = kept * np.sqrt(weights[0] * excess[a] + weights[1] * excess[b])
+    needed = _needed(4 / (1 / sizes[a] + 1 / sizes[b]))
+    spare = 1 - (needed / np.maximum(abs(margin), needed)) ** 2
+
+    own, other = np.append(a, b), np.append(b, a)
+    # A group is not lost by being mistaken for a much smaller one, unless there is no other.
+    counts = (mass[other] >= mass[own] / 2) | ((own == largest[0]) & (other == largest[1]))
+    order = np.lexsort((np.tile(abs(margin), 2), ~counts, own))
+    weakest = order[np.searchsorted(own[order], np.arange(q))]
+    return Margins(other[weakest], margin[weakest % len(a)], spare[weakest % len(a)])

@@ -1,0 +1,157 @@
+"""A network's groups in words. Each sentence claims only what was tested."""
+
+import math
+from collections.abc import Iterator, Sequence
+from statistics import median
+
+from queries.output.null_tests import Row, cell
+from store.words import counted
+
+MOST_ROWS = 20
+KINDS = {
+    "disassortative": "The groups are disassortative: a node's edges tend to lead to other groups.",
+    "mixed": "Some groups are disassortative: their nodes' edges tend to lead to other groups.",
+}
+COLUMNS = {
+    "nodes": ("size", ","),
+    "edges inside": ("inside_edges", ","),
+    "edges out": ("outside_edges", ","),
+    "confidence": ("confidence", ".2f"),
+    "nearest": ("nearest", ""),
+    "margin": ("margin", ".2f"),
+    "edges to spare": ("spare_share", ".0%"),
+}
+
+
+def answer(network: Row, groups: Sequence[Row]) -> list[str]:
+    """Three sentences: how many groups, how sure, and how safe."""
+    if len(groups) == 1:
+        return _no_groups(network)
+    return [_how_many(network, groups), _how_sure(network, groups), _how_safe(groups)]
+
+
+def _no_groups(network: Row) -> list[str]:
+    if network["groups_asked"] == 1:
+        return ["You asked for one group, so none were sought."]
+    null = "degrees and sides" if network["two_mode"] else "degrees"
+    first = f"No groups were found: no division beats a random network with the same {null}."
+    if network["method"] != "auto":
+        first = f"No groups were found, with the method {network['method']}."
+    share = network["least_share"]
+    return [
+        first,
+        "That does not rule out groups that are too faint or too small to show in these edges.",
+        f"Two equal groups would show only if they kept about {share:.0%} of the edges within them."
+        if share < 1
+        else "With so few edges, even two wholly separate groups might not show.",
+    ]
+
+
+def _how_many(network: Row, groups: Sequence[Row]) -> str:
+    sizes, q = [f"{group['size']:,}" for group in groups], len(groups)
+    listed = f"{', '.join(sizes[:-1])} and {sizes[-1]}" if q <= 5 else f"{sizes[-1]} to {sizes[0]}"
+    listed = f"{sizes[0]} nodes each" if sizes[0] == sizes[-1] else f"{listed} nodes"
+    share = sum(group["inside_edges"] for group in groups) / network["edges"]
+    method = "" if network["method"] == "auto" else f" by {network['method']}"
+    if network["groups_asked"]:
+        opening = f"As you asked, the network was divided{method} into"
+    else:
+        opening = f"The network was divided{method} into" if method else "The network divides into"
+    return f"{opening} {q:,} groups, of {listed}, with {share:.0%} of its edges inside them."
+
+
+def _how_sure(network: Row, groups: Sequence[Row]) -> str:
+    linked = sum(group["size"] for group in groups)
+    if network["log_odds"] < -1:
+        return "The edges do not support this division: a single group explains them better."
+    return (
+        f"Of {linked:,} nodes, {network['sure_nodes']:,} are placed with a confidence of 90% or "
+        "more, if the network is a block model."
+    )
+
+
+def _how_safe(groups: Sequence[Row]) -> str:
+    margins, spares = ([group[name] for group in groups] for name in ("margin", "spare_share"))
+    above, q = [each for each in margins if each > 1], len(groups)
+    if not above:
+        return "No group stands above the detectability threshold, so none has edges to spare."
+    low, high = f"{min(above):.1f}", f"{max(above):.1f}"
+    times = f"{low if low == high else f'{low} to {high}'} times the detectability threshold"
+    if q == 2:
+        subject, it = "The division stands", "it"
+    else:
+        who = f"All {q:,} groups" if len(above) == q else f"Of the {q:,} groups, {len(above):,}"
+        subject, it = f"{who} stand" + "s" * (len(above) == 1), "half of the groups"
+    if (spare := 5 * round(20 * min(median(spares), 0.95))) == 0:
+        return f"{subject} at {times}, but the loss of a few edges could hide {it}."
+    before = "it vanishes" if q == 2 else f"{it} vanish"
+    return f"{subject} at {times}, and about {spare}% of the edges could be lost before {before}."
+
+
+def remarks(network: Row) -> Iterator[str]:
+    said = KINDS.get(network["kind"], "")
+    if network["two_mode"]:
+        said += (
+            " The network is two-mode: every edge runs between two sides. Those are not counted as "
+            "groups, and a group may have nodes of both."
+        )
+    if (components := network["components"]) > 1:
+        said += (
+            f" The network is disconnected, in {components:,} components. A small one says little, "
+            "and may share a group with others."
+        )
+    if isolated := network["isolated"]:
+        said += f" No group holds the {counted(isolated, 'node')} with no edge."
+    if network["weighted"]:
+        said += " The weights were used."
+    if said:
+        yield said.strip()
+    if network["label_margins"]:
+        yield _labels(network)
+
+
+def _labels(network: Row) -> str:
+    margins = network["label_margins"]
+    above, q = sum(each > 1 for each in margins), len(margins)
+    match = (
+        f"Your labels name {q:,} groups, and played no part in the search. The groups found match "
+        f"them at {network['ami']:z.2f}, where 1 is perfect and 0 is chance (adjusted mutual "
+        "information)."
+    )
+    if q == 2:
+        verdict = "so it could be found" if above else "so no method can be expected to find it"
+        return f"{match} Their division is at {margins[0]:.2f} times the threshold, {verdict}."
+    if above == q:
+        return f"{match} All of yours stand above the threshold, so they could be found."
+    return (
+        f"{match} Of yours, {above or 'none'} stand{'s' * (above < 2)} above the threshold. One that "
+        "does not may be too like another of your groups to be told from it by the edges."
+    )
+
+
+def table(groups: Sequence[Row]) -> list[list[str]]:
+    rows = [
+        [str(group["found"]), *(cell(group[name], style) for name, style in COLUMNS.values())]
+        for group in groups[:MOST_ROWS]
+    ]
+    return [["group", *COLUMNS], *rows]
+
+
+def legend(network: Row) -> list[str]:
+    more = network["groups_found"] - MOST_ROWS
+    return [
+        (f"The table leaves out {counted(more, 'smaller group')}. " if more > 0 else "")
+        + "A group's nearest is the one that it is hardest to tell from, and its margin is how "
+        "many times the detectability threshold the two stand apart.",
+        f"The modularity is {network['modularity']:z.2f}. Set beside a random network with the "
+        f"same degrees, the odds are {_odds(network['log_odds'])}. That compares two models, and "
+        "is no proof of communities: a lattice, or any network laid out in space, also divides.",
+    ]
+
+
+def _odds(log: float) -> str:
+    if abs(log) <= 1:
+        return "about even, so these groups are far from certain"
+    decades = abs(log) / math.log(10)
+    odds = f"10^{decades:,.0f}" if decades > 3 else f"{float(f'{10**decades:.2g}'):,g}"
+    return f"{odds} to 1 {'in favour of' if log > 0 else 'against'} these groups"
