@@ -35,6 +35,7 @@ class Fit(NamedTuple):
     beliefs: Array
     inside: Array  # the edge ends expected within each group
     evidence: float
+    change: float  # of a belief in the last sweep
 
     @property
     def groups(self) -> Array:
@@ -131,4 +132,4 @@ def _settle(
             sizes = np.einsum("ia->a", beliefs, dtype=float)
             model = Blocks.fitted(sizes, messages.mass, sweep.ends, total, form == "shared")
     inside = sweep.ends if sweep.ends.ndim == 1 else sweep.ends.diagonal()
-    return Fit(model, beliefs, inside, sweep.evidence)
+    return Fit(model, beliefs, inside, sweep.evidence, sweep.change)

@@ -31,6 +31,8 @@ def find(graph: Graph, q: int, rng: np.random.Generator) -> Array | None:
         values, vectors = largest(rest, q - 1, rng, vectors)
         weakest = abs(values).argmin()
         x = vectors[:, weakest].astype(float)
+        if not x.any():  # the matrix has too low a rank for so many groups
+            break
         # The lesser root of xᵀ H(r) x, if the groups are detectable.
         half, constant = abs(values[weakest]) / (2 * x @ x), x @ ((s - 1) * x) / (x @ x)
         if half**2 < constant or (root := max(half - math.sqrt(half**2 - constant), LEAST_R)) > r:

@@ -12,7 +12,7 @@ from scipy.special import xlogy
 
 from compute.detection.belief_propagation import FULL_MATRIX, Fit, Form, learn, refined
 from compute.groups.margins import margins
-from compute.groups.partition import Partition, cost_of_labels
+from compute.groups.partition import LEAST_EVIDENCE, Partition, cost_of_labels
 from compute.groups.prepared import Prepared
 from compute.groups.search import sampled, search, with_count
 from compute.groups.spectrum import Spectrum, beyond_hubs
@@ -22,9 +22,8 @@ FEW = 16  # groups, beyond which sampling gives the chances sooner than belief p
 MANY = 50  # groups from the search, beyond which the spectrum is not asked for more
 MOST_MESSAGES = 2 * 10**8  # entries
 SWEEPS, POLISH = 40, 8
+RESTLESS = 0.1  # beliefs that change this much are swinging, as they can in a dense random graph
 FORMS: tuple[Form, ...] = "shared", "full"
-# For a division that also stands out of the spectrum. A random graph's is nearly always under -2.
-LEAST_EVIDENCE = -1
 
 
 class Division(NamedTuple):
@@ -58,7 +57,6 @@ def choose(network: Prepared, rng: np.random.Generator) -> Division:
         candidates.append(_fitted(network, found.group, found.q, "shared"))
     if found.q <= len(assortative):
         candidates.append(_fewest(network, spectrum, assortative, "shared", rng))
-    candidates = [each for each in candidates if each.evidence > LEAST_EVIDENCE]
 
     # Disassortative groups, and groups within groups, need every c_ab. Nearly any real network fits
     # such a model better. So unless it is the plainest structure, all its groups must be distinct.
@@ -68,7 +66,7 @@ def choose(network: Prepared, rng: np.random.Generator) -> Division:
         candidates.append(_fewest(network, spectrum, chosen, "full", rng))
     elif max(found.q, 2) <= len(chosen) < FULL_MATRIX:
         candidates += _distinct(network, spectrum, chosen, rng)
-    passed = [each for each in candidates if each.form == "shared" or each.evidence > 0]
+    passed = [each for each in candidates if each.evidence > LEAST_EVIDENCE]
     if not passed:
         return _by_sampling(found, rng)
     return _by_beliefs(network, max(passed, key=_evidence))
@@ -137,7 +135,7 @@ def _distinct(
     def is_distinct(group: Array, inside: Array | None = None) -> bool:
         used, group = np.unique(group, return_inverse=True)
         shares = None if inside is None else inside[used]
-        return len(used) > 1 and bool(margins(network, group, shares).spare.all())
+        return len(used) > 1 and margins(network, group, shares).all_stand_out
 
     for count in range(len(chosen), 1, -1)[:2]:
         if is_distinct(guess := spectrum.partition(chosen[:count], rng)):
@@ -157,6 +155,8 @@ def _fitted(
     used, group = np.unique(fit.beliefs.argmax(axis=1), return_inverse=True)
     if may_shrink and 1 < len(used) < q:
         return _fitted(network, group, len(used), form)
+    if fit.change > RESTLESS:  # Bethe's estimate holds only at a fixed point
+        return Candidate(fit, form, Partition(network, group).fitted().score)
     pairs = n if network.side is None else n / 2  # Σθ_iθ_j/n, over those that could be joined
     one_group = edges * (math.log(network.total / pairs) - 1)
     sizes = n * fit.model.prior
@@ -181,4 +181,9 @@ def _inside(network: Prepared, fit: Fit) -> Array:
 def _by_sampling(partition: Partition, rng: np.random.Generator) -> Division:
     if partition.q == 1:
         return whole(partition.network)
-    return Division(*sampled(partition, rng), partition.score)
+    group, confidence, inside = sampled(partition, rng)
+    # A group can melt until one node alone favours it. That node goes to a neighbour's.
+    a, lone = partition.network.graph.adjacency, np.bincount(group)[group] == 1
+    group[lone] = group[a.indices[a.indptr[:-1][lone]]]
+    confidence[lone] = np.minimum(confidence[lone], 1 - confidence[lone])
+    return Division(group, confidence, inside, partition.score)

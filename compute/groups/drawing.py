@@ -46,6 +46,11 @@ def _layout(n: int, ends: Array, rng: np.random.Generator) -> Array:
     with seeded(rng):
         layout = igraph.Graph(n, ends.tolist()).layout_fruchterman_reingold(niter=250, grid=False)
     places = np.array(layout.coords)
+    places -= np.median(places, axis=0)
+    # Stray nodes drift far out, and would leave the rest too small to see.
+    radii = np.linalg.norm(places, axis=1, keepdims=True) + 1e-9
+    edge = np.quantile(radii, 0.95)
+    places *= np.minimum(radii, edge * (1 + 0.2 * np.tanh(5 * (radii / edge - 1)).clip(0))) / radii
     places -= (places.max(axis=0) + places.min(axis=0)) / 2
     return 0.5 + places / (2 * abs(places).max() or 1)
 

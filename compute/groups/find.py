@@ -17,9 +17,10 @@ from compute.summaries.score import MOST_GROUPS, Score
 from ingest.convert import as_graph
 from ingest.graph import Graph
 from ingest.network import Network
-from store.errors import InputError
+from store.errors import InputError, unknown
 
 AUTO = "auto"
+READING = ("header", "layout", "columns", "separator", "threshold", "two_mode")  # only for a file
 
 
 def find_groups(
@@ -72,6 +73,9 @@ class Search:
 
 
 def _network(given: Any, reading: dict[str, Any]) -> Network:
+    valid = "labels", "weighted", "weight", "largest_component", *READING
+    for option in reading.keys() - valid:
+        raise unknown("option", option, valid)
     is_plain = not isinstance(given, str | os.PathLike | Network) and not (
         hasattr(given, "get_edgelist") or hasattr(given, "number_of_nodes")
     )

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import triu
+from scipy.special import rel_entr
 
 from compute.detection.belief_propagation import FULL_MATRIX, ends_between
 from compute.groups.prepared import Prepared
@@ -23,8 +24,9 @@ class Margins(NamedTuple):
     """Of each group, from the one that it is hardest to tell from."""
 
     nearest: Array
-    margin: Array  # negative where the two have more edges between them than within
+    margin: Array
     spare: Array  # the share of the edges that could be lost
+    all_stand_out: bool  # whether every pair's ν is clear of the whole network's bulk
 
 
 def least_share(network: Prepared) -> float:
@@ -70,13 +72,26 @@ def margins(network: Prepared, group: Array, inside: Array | None = None) -> Mar
         np.fill_diagonal(rows, inside)
         lengths = np.sqrt((rows[a] - rows[b]) ** 2 @ (1 / mass) / (1 / mass[a] + 1 / mass[b]))
         kept = np.copysign(lengths, kept)
-    margin = kept * np.sqrt(weights[0] * excess[a] + weights[1] * excess[b])
+    branching = weights[0] * excess[a] + weights[1] * excess[b]
+    margin = abs(kept) * np.sqrt(branching)
     needed = _needed(4 / (1 / sizes[a] + 1 / sizes[b]))
-    spare = 1 - (needed / np.maximum(abs(margin), needed)) ** 2
 
     own, other = np.append(a, b), np.append(b, a)
     # A group is not lost by being mistaken for a much smaller one, unless there is no other.
     counts = (mass[other] >= mass[own] / 2) | ((own == largest[0]) & (other == largest[1]))
-    order = np.lexsort((np.tile(abs(margin), 2), ~counts, own))
+    order = np.lexsort((np.tile(margin, 2), ~counts, own))
     weakest = order[np.searchsorted(own[order], np.arange(q))]
-    return Margins(other[weakest], margin[weakest % len(a)], spare[weakest % len(a)])
+    pair = weakest % len(a)
+    spectral = 1 - (needed[pair] / np.maximum(margin[pair], needed[pair])) ** 2
+    spare = np.maximum(spectral, _paid(kept[pair], mass, sizes))
+    stand_out = abs(kept) * branching > needed * math.sqrt(network.branching)
+    return Margins(other[weakest], margin[pair], spare, bool(stand_out.all()))
+
+
+def _paid(kept: Array, mass: Array, sizes: Array) -> Array:
+    """One of many groups outlasts the threshold, for as long as its edges pay for its labels."""
+    share, portion = mass / mass.sum(), sizes / sizes.sum()
+    inside = share + (1 - share) * np.clip(kept, 0, 1)
+    gain = mass / 2 * (rel_entr(inside, share) + rel_entr(1 - inside, 1 - share))
+    cost = sizes * np.maximum(-np.log(portion), math.log(2))
+    return 1 - cost / np.maximum(gain, cost)

@@ -22,6 +22,7 @@ from compute.groups.prepared import Prepared
 from compute.solvers.kernels.band import Array
 from ingest.jit import jit
 
+LEAST_EVIDENCE = math.log(3)  # lesser odds are “barely worth mentioning” (Jeffreys, 1961)
 WATCHED = 3  # groups for each node, whose chances are added up while it is sampled
 
 

@@ -12,7 +12,9 @@ from ingest.graph import Graph
 from ingest.models.sides import sides
 from ingest.models.stubs import shuffled
 
+DENSE = 0.05  # the share of pairs that are joined
 HEAVIEST = 2  # mean weights, beyond which an edge says no more
+MOST_COUNT, MOST_UNWEIGHTED = 100, 4  # that a mean edge can stand for
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,11 +32,11 @@ class Prepared:
         nodes = shuffled(rng, np.flatnonzero(linked).astype(np.int32))
         number = np.empty(graph.n, np.int32)
         number[nodes] = np.arange(len(nodes))
-        counts = _as_counts(pairs, weights) if len(weights) and np.ptp(weights) else None
-        graph = Graph.from_edges(len(nodes), number[pairs], weights=counts)
-        graph = graph.renumbered(np.arange(graph.n, dtype=np.int32))  # which sorts its rows
-        found = sides(graph)
-        return cls(graph, nodes, None if found is None else found[0].astype(np.int8))
+        simple = Graph.from_edges(len(nodes), pairs := number[pairs])
+        side = None if (found := sides(simple)) is None else found[0].astype(np.int8)
+        if (counts := _as_counts(pairs, weights, side)) is not None:
+            return cls(Graph.from_edges(len(nodes), pairs, weights=counts), nodes, side)
+        return cls(simple.renumbered(np.arange(len(nodes), dtype=np.int32)), nodes, side)  # sorted
 
     @cached_property
     def total(self) -> float:
@@ -63,15 +65,23 @@ class Prepared:
         return np.bincount(cells, values, rows * q).reshape(rows, q)
 
 
-def _as_counts(pairs: Array, weights: Array) -> Array:
+def _as_counts(pairs: Array, weights: Array, side: Array | None) -> Array | None:
     """In the unit that makes their scatter that of Poisson counts, as a block model assumes.
 
     Otherwise the unit of the weights would decide the groups, and one heavy edge could make one.
+    A dense graph scatters less, so each of its edges says more. None if they all stay at 1.
     """
     weights = weights / weights.max()
     weights = np.minimum(weights, HEAVIEST * weights.mean())
-    s = np.bincount(pairs.ravel(), np.repeat(weights, 2))
-    total, expected = s.sum(), s[pairs].prod(axis=1) / s.sum()
-    everywhere = ((s @ s) ** 2 - np.sum(s**4)) / (2 * total**2)  # Σ expected², over all pairs
-    scatter = weights @ weights - 2 * weights @ expected + everywhere
-    return weights * min(total / 2 / max(scatter, 1e-300), 100 / weights.mean())
+    s, total = np.bincount(pairs.ravel(), np.repeat(weights, 2)), weights.sum()
+    # A pair's expected weight is s_i s_j over `ends`. This is the sum of its square over all pairs.
+    if side is None:
+        ends, squares = 2 * total, ((s @ s) ** 2 - np.sum(s**4)) / 2
+    else:
+        ends, squares = total, np.bincount(side, s**2).prod()
+    scatter = weights @ weights - 2 * weights @ s[pairs].prod(axis=1) / ends + squares / ends**2
+    unit = min(total / max(scatter, 1e-300), MOST_COUNT / weights.mean())
+    if np.ptp(weights):
+        return weights * unit
+    is_dense = unit > 1.1 and len(pairs) > DENSE * len(s) ** 2 / 2
+    return weights * min(unit, MOST_UNWEIGHTED) if is_dense else None

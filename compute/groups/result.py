@@ -8,6 +8,7 @@ import numpy as np
 from compute.detection.scoring import Labelled
 from compute.groups.choice import Division
 from compute.groups.margins import least_share, margins
+from compute.groups.partition import LEAST_EVIDENCE
 from compute.groups.prepared import Prepared
 from compute.solvers.kernels.band import Array
 from ingest.components import components
@@ -74,18 +75,18 @@ def described(
         "outside_edges": np.bincount(ends[~within].ravel(), minlength=q),
         "confidence": np.bincount(group, confidence[prepared.nodes]) / sizes,
     }
-    kind, safety = None, dict.fromkeys(("nearest", "margin", "spare_share"), np.array([None]))
+    safety = dict.fromkeys(("nearest", "margin", "spare_share"), np.array([None]))
     if q > 1:
-        nearest, margin, spare = margins(prepared, group, division.inside[used[order]])
-        safety = {"nearest": nearest, "margin": abs(margin), "spare_share": spare}
-        kind = _kind(sizes, margin)
+        nearest, margin, spare, _ = margins(prepared, group, division.inside[used[order]])
+        spare *= division.evidence > LEAST_EVIDENCE
+        safety = {"nearest": nearest, "margin": margin, "spare_share": spare}
     shares = np.bincount(ends.ravel(), np.repeat(weights, 2)) / (2 * total)
     linked = np.bincount(components(network)[prepared.nodes])
     facts = asked | {
         **{"network": network.name, "nodes": network.n, "edges": len(pairs)},
         "weighted": network.weighted,
         "groups_found": q,
-        "kind": kind,
+        "kind": _kind(sizes, division.inside[used[order]] < shares) if q > 1 else None,
         "log_odds": float(division.evidence),
         "modularity": float(weights[within].sum() / total - shares @ shares),
         "sure_nodes": int(np.sum(division.confidence >= SURE)),
@@ -99,9 +100,9 @@ def described(
     return Groups(labels, confidence, facts, listed, network)
 
 
-def _kind(sizes: Array, margin: Array) -> str:
-    """By the groups that hold most of the nodes."""
-    apart = sizes[margin < 0].sum() / sizes.sum()
+def _kind(sizes: Array, shunning: Array) -> str:
+    """By the share of nodes whose groups keep fewer edges inside than chance would."""
+    apart = sizes[shunning].sum() / sizes.sum()
     return "assortative" if apart < 0.1 else "disassortative" if apart > 0.9 else "mixed"
 
 
@@ -111,5 +112,5 @@ def _against_labels(network: Network, prepared: Prepared, found: Array) -> dict[
         return dict.fromkeys(("ami", "label_margins"))
     return {
         "ami": Labelled.of(network).adjusted_mutual_information(found),
-        "label_margins": abs(margins(prepared, group).margin).tolist(),
+        "label_margins": margins(prepared, group).margin.tolist(),
     }

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from compute.groups.partition import WATCHED, Partition
+from compute.groups.partition import LEAST_EVIDENCE, WATCHED, Partition
 from compute.groups.prepared import Prepared
 from compute.solvers.kernels.band import Array
 
@@ -26,7 +26,9 @@ def search(network: Prepared, rng: np.random.Generator) -> Partition:
         best = found if best is None else max(best, found, key=_score)
         if best.score <= 0 and network.graph.edges > LARGE:
             break
-    return best if best and best.score > 0 else Partition(network, np.zeros(n, np.int32))
+    return (
+        best if best and best.score > LEAST_EVIDENCE else Partition(network, np.zeros(n, np.int32))
+    )
 
 
 def _score(partition: Partition) -> float:

@@ -14,6 +14,7 @@ from compute.solvers.sparse import solve
 from compute.summaries.structure import bethe_hessian_groups, clustering
 from ingest import Graph
 from ingest.convert import as_graph
+from ingest.models import MODELS
 from ingest.models.nulls import Null, Observed
 from ingest.network import Network
 from store import InputError
@@ -45,11 +46,13 @@ def test_the_command_reads_the_karate_club(python, tmp_path):
         "structure beyond what its degrees explain",
         "2 negative",
         "α = 0.04",
-        "places 97%",
+        "has 97% of each",
+        "divides into 2 groups, of 18 and 16 nodes",
     ):
         assert part in said
     groups = pl.read_csv(tmp_path / "groups.csv", infer_schema=False)
-    assert groups.select("name", "found")[[0, 33]].rows() == [("'=1+1", "0"), ("-7", "1")]
+    assert groups.select("name", "found")[[0, 33]].rows() == [("'=1+1", "1"), ("-7", "0")]
+    assert said.index("divides into") < said.index("nulls")
     assert "Nothing to compute" in python(*command).stderr
 
 
@@ -98,7 +101,7 @@ def test_files_of_one_name_never_mix_and_labels_reuse_the_nulls(test, tmp_path):
 )
 @pytest.mark.slow
 def test_what_has_no_communities_is_not_said_to(test, graph, words):
-    said = " ".join(queries.reading(test(graph)).sentences)
+    said = " ".join(queries.reading(test(graph)).nulls.paragraphs)
     assert words in said
     assert "communities" not in said.replace("need not be communities", "")
 
@@ -119,8 +122,8 @@ def test_more_groups_get_an_overlap_and_a_reason(test):
         4,
         None,
     )
-    said = " ".join(queries.reading(row).sentences)
-    assert "for two groups only" in said
+    said = " ".join(queries.reading(row).nulls.paragraphs)
+    assert (row["groups_found"], row["ami"]) == (4, 1)
     assert "Unequal degrees alone" in said
 
 
@@ -200,9 +203,9 @@ def test_a_graph_at_hand_takes_every_option(tmp_path):
 
 
 def test_a_p_at_its_floor_is_given_as_a_bound(test):
-    reading = queries.reading(test(nx.connected_caveman_graph(8, 8), nulls=20))
+    reading = queries.reading(test(nx.connected_caveman_graph(8, 8), nulls=20)).nulls
     assert {row[0]: row[-1] for row in reading.table}["clustering"] == "≤ 0.096"
-    assert "p ≤ 0.048" in reading.sentences[0]
+    assert "p ≤ 0.048" in reading.paragraphs[0]
 
 
 def test_a_folder_is_read_past_a_bad_file(start, tmp_path):
@@ -218,3 +221,52 @@ def test_a_folder_is_read_past_a_bad_file(start, tmp_path):
     assert "--columns 1,3" in err
     assert "1 file of 3 not read" in err
     assert (tmp_path / "groups.csv").read_text().startswith("network,name,found")
+
+
+def test_the_latest_groups_stand_and_the_old_split_remains(test, tmp_path):
+    store, text = tmp_path / "results", "select count(distinct found), max(split) from nodes"
+    for groups, expected in ((None, 2), (4, 4), (None, 2), (None, 2)):
+        assert test(KARATE, nulls=0, groups=groups)["groups_found"] == expected
+        assert queries.sql(text, store).row(0) == (expected, 1)
+        assert queries.sql("select sum(size) from groups", store).item() == 34
+    assert queries.sql("select count(*) from stored_divisions()", store).item() == 3
+
+
+@pytest.mark.parametrize(
+    ("point", "verdict"),
+    [
+        (MODELS["ppm"](300, 10, -16), "disassortative structure"),
+        (MODELS["sbm"](600, 8, 380, 50), "structure beyond the null"),
+    ],
+    ids=str,
+)
+def test_the_verdict_does_not_deny_the_groups_found(tmp_path, point, verdict):
+    options = {"nulls": 19, "seed": 1, "measure": "extremes", "store": tmp_path, "quiet": True}
+    row = compute.run_network(point.realize("test", 0, 0), **options).row(0, named=True)
+    assert (row["verdict"], row["groups_found"]) == (verdict, point.groups)
+    assert row["energy_null"] is None
+
+
+@pytest.mark.parametrize("point", [MODELS["ppm"](600, 6, 0), MODELS["powerlaw"](600, 4, 0, 2.2)])
+def test_a_nulls_quick_solve_against_lapack(point):
+    for at in range(4):
+        graph = point.realize("test", 0, at)
+        matrix, s, found = graph.adjacency.toarray(), graph.strengths, solve(graph, is_random=True)
+        values, vectors = np.linalg.eigh(matrix - np.outer(s, s / s.sum()))
+        assert found.extremes == pytest.approx(np.linalg.eigvalsh(matrix)[[-1, -2, 0]], abs=1e-4)
+        assert found.modularity.value == pytest.approx(values[-1], abs=1e-4)
+        assert abs(found.vector @ vectors[:, -1]) > 0.999
+
+
+@pytest.mark.parametrize(("ending", "read"), [("graphml", nx.read_graphml), ("gexf", nx.read_gexf)])
+def test_export_for_gephi(python, tmp_path, ending, read):
+    graph = nx.relabel_nodes(KARATE, {0: "<a & b>"})
+    graph.add_node("alone")
+    nx.write_graphml(graph, tmp_path / "in.graphml")
+    options = "--weighted", "--nulls=0", f"--export=out.{ending}"
+    python("-m", "compute.run", "network", "in.graphml", *options)
+    written = read(tmp_path / f"out.{ending}")
+    assert written.size("weight") == KARATE.size("weight")
+    assert {written.nodes[name]["group"] for name in ("<a & b>", "33")} == {0, 1}
+    assert written.nodes["33"]["confidence"] > 0.99
+    assert "group" not in written.nodes["alone"]

@@ -120,7 +120,7 @@ class Block:
             gram += chunk.T @ chunk
         if not np.isfinite(gram).all():
             raise np.linalg.LinAlgError("the subspace iteration overflowed")
-        lengths = np.sqrt(gram.diagonal()[:width]) + 1e-150
+        lengths = np.maximum(np.sqrt(gram.diagonal()[:width]), 1e-20)
         shares, directions = np.linalg.eigh(gram[:width, :width] / np.outer(lengths, lengths))
         kept = shares > LOST * width
         basis = directions[:, kept] / np.sqrt(shares[kept]) / lengths[:, None]

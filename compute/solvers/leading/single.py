@@ -1,7 +1,5 @@
 """One extreme eigenpair, by Lanczos steps on a single vector, which stays in the nearest caches."""
 
-from typing import Any
-
 import numpy as np
 
 from compute.solvers.kernels.band import Array
@@ -23,13 +21,13 @@ def solve(operator: Operator, start: Array, top: bool) -> tuple[float, Array]:
         rows, room = FEWEST_KEPT, np.empty(FEWEST_KEPT * operator.n, np.float32)
     history = room[: rows * operator.n].reshape(rows, operator.n)
     alphas, betas = np.zeros((2, MOST_STEPS + 1))
-    terms: list[Any] = [*operator.pattern, operator.sign, operator.diagonal, operator.metric]
-    terms += [*operator.removed, history, alphas, betas]
+    (starts, columns, weights), removed = operator.pattern, operator.removed
+    terms = operator.sign, operator.diagonal, operator.metric, removed.values, removed.vectors
 
     def advance(first: int, last: int) -> int:
         if first == 0:
             history[0], history[-1], betas[0] = operator.unit(start), 0, 1
-        return _advance(*[*terms, first, last])
+        return _advance(starts, columns, weights, *terms, history, alphas, betas, first, last)
 
     steps, work = 0, operator.work
     fewest = np.clip(1e5 / work, 3, 24)  # a few steps can miss a small graph's end by chance
