@@ -38,6 +38,7 @@ findings: $(VENV)/.installed
 	$(DRAW) second_eigenvalue --panels "ppm, k = 5" --out docs/findings/second-eigenvalue.png
 	$(DRAW) modularity --panels "k = 64" --zoom --out docs/findings/modularity.png
 	$(DRAW) detection --panels "ppm, n = 20000" --out docs/findings/race.png
+	$(DRAW) drawing --panels ppm --out docs/findings/networks.png
 	$(DRAW) label_spectrum --panels "n = 4000" --out docs/findings/label-spectrum.png
 
 $(VENV)/.installed: pyproject.toml

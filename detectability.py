@@ -24,14 +24,15 @@ When can communities be seen in a graph's spectrum? Start with one of these:
 
   detectability run                                    a first study, in about a minute
   detectability run ppm --n 500 --k 5 --delta 0:8:2    trace a curve, with error bars
-  detectability network example:karate --labels club   test a network, or FILE for your own
+  detectability run study race                         race seven methods to the threshold
+  detectability network example:karate --labels club   find a network's groups, or FILE's
 
 Each adds rows to the folder `results`. Then `detectability report` draws them.
 
 Commands, each with its own --help:
 
   run         Sample a model's graphs, or run a study
-  network     Test a network against null models
+  network     Find a network's groups, and test it against null models
   predict     Give the theory's curve at once, with no sampling
   theory      Fill in the theory for an older or a merged store
   score       Score a method, built in or your own, on the stored graphs

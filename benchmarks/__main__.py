@@ -12,6 +12,14 @@ BENCHMARKS = {
     "reading": "--edges 2000000",
     "storage": "--rows 10000000",
     "sparse": "--seconds 1 --largest 0",
+    "methods spectral": "--n 20000",
+    "methods theory": None,
+    "methods largest": None,
+    "lfr": None,
+    "groups confidence": "--repeats 1",
+    "groups nulls": None,
+    "groups thinning": None,
+    "groups command": None,
     "energy": None,
     "speed": None,
     "cluster": None,
@@ -24,7 +32,9 @@ def main(full: bool = False) -> None:
         if full or short is not None:
             print(f"\n{name}", flush=True)
             options = [] if full else short.split()
-            subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *options], check=True)
+            subprocess.run(
+                [sys.executable, "-m", *f"benchmarks.{name}".split(), *options], check=True
+            )
 
 
 if __name__ == "__main__":

@@ -100,7 +100,7 @@ def nulls(repeats: int = 25) -> None:
     """The share of random graphs that give one group, at k = 3, 5, 10 and 20."""
     rng = np.random.default_rng(0)
     for kind in ("Erdős–Rényi", "power law 2.2", "power law 2.5", "power law 3", "two-mode"):
-        for n in (50, 300, 2000):
+        for n in (30, 100, 2000):
             graphs = (random_graph(kind, n, k, rng) for k in (3, 5, 10, 20) for _ in range(repeats))
             counts = [compute.find_groups(graph).groups for graph in graphs]
             print(f"{kind}, n={n}: {counts.count(1)} of {len(counts)}", flush=True)

@@ -11,7 +11,7 @@ import polars as pl
 import queries
 from compute.cavity.records import Request, Theorist
 from compute.execution.engine import Engine
-from compute.groups.find import Search
+from compute.groups.find import READING, Search
 from compute.groups.records import keep_drawings, keep_groups
 from compute.groups.result import Groups
 from compute.studies import values
@@ -46,7 +46,6 @@ RESULT = """
     join (select curve, delta, axis, baseline from points) using (curve, delta)
     order by l.model, l.n, l.k, curve, delta
 """
-READING = ("header", "layout", "columns", "separator", "threshold", "two_mode")
 SCORES = "select *, curve_axis(curve) as axis from detection"
 NULL_MEASURES = {each.name: each for each in (EXTREMES, ENERGY)}
 ENERGY_EDGES = 100_000  # in a larger network, the nulls' energies would take most of the time

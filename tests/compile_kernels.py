@@ -21,6 +21,10 @@ with tempfile.TemporaryDirectory() as store:
     ]:
         compute.run_study(model, delta=4, realizations=1, store=store, quiet=True, **settings)
     compute.run_study("lfr", n=300, k=8, mu=0.2, measure="degrees", store=store, quiet=True)
-    for graph in (nx.karate_club_graph(), nx.davis_southern_women_graph()):
+    for graph in (
+        nx.karate_club_graph(),
+        nx.davis_southern_women_graph(),
+        nx.grid_graph([9, 9, 9]),
+    ):
         compute.run_network(graph, nulls=1, store=store, quiet=True)
 compute.graph_energy(nx.gnm_random_graph(1000, 3000, 1), method="stochastic", rtol=0.01)

@@ -60,7 +60,7 @@ def test_shell_examples(python, results, tmp_path):
     commands = [shlex.split(line, comments=True) for line in lines if line.startswith("detectab")]
     assert len(commands) > 5
     for arguments in commands:
-        if arguments[1] in ("run", "network", "statistic"):
+        if arguments[1] in ("run", "network", "score", "statistic"):
             arguments.append("--dry-run")
     python("-c", ONE_AFTER_ANOTHER, json.dumps(commands))
 

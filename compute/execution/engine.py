@@ -24,6 +24,7 @@ from store.commit import commit_records
 from store.files import joined
 from store.layout import StorePath
 from store.tables import create
+from store.words import counted
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,7 @@ class Engine:
                             meter.advance(bundle)
                 recorder.commit()
                 plan = planner.next_round()
-        added = f"{planner.added.total():,} graphs"
+        added = counted(planner.added.total(), "graph")
         for table, name in (("statistics", "values of statistics"), ("scores", "scores")):
             if recorder.extras[table]:
                 added += f" and {recorder.extras[table]:,} {name}"

@@ -74,18 +74,20 @@ def _how_safe(groups: Sequence[Row]) -> str:
     margins, spares = ([group[name] for group in groups] for name in ("margin", "spare_share"))
     above, q = [each for each in margins if each > 1], len(groups)
     if not above:
-        return "No group stands above the detectability threshold, so none has edges to spare."
+        opening = "No group stands above the detectability threshold"
+        return f"{opening}, {_to_spare(spares, q)}."
     low, high = f"{min(above):.1f}", f"{max(above):.1f}"
     times = f"{low if low == high else f'{low} to {high}'} times the detectability threshold"
-    if q == 2:
-        subject, it = "The division stands", "it"
-    else:
-        who = f"All {q:,} groups" if len(above) == q else f"Of the {q:,} groups, {len(above):,}"
-        subject, it = f"{who} stand" + "s" * (len(above) == 1), "half of the groups"
+    who = f"All {q:,} groups" if len(above) == q else f"Of the {q:,} groups, {len(above):,}"
+    subject = "The division stands" if q == 2 else f"{who} stand" + "s" * (len(above) == 1)
+    return f"{subject} at {times}, {_to_spare(spares, q)}."
+
+
+def _to_spare(spares: list[float], q: int) -> str:
+    it, vanish = ("it", "vanishes") if q == 2 else ("half of the groups", "vanish")
     if (spare := 5 * round(20 * min(median(spares), 0.95))) == 0:
-        return f"{subject} at {times}, but the loss of a few edges could hide {it}."
-    before = "it vanishes" if q == 2 else f"{it} vanish"
-    return f"{subject} at {times}, and about {spare}% of the edges could be lost before {before}."
+        return f"and the loss of a few edges could hide {it}"
+    return f"and about {spare}% of the edges could be lost before {it} {vanish}"
 
 
 def remarks(network: Row) -> Iterator[str]:
@@ -124,8 +126,8 @@ def _labels(network: Row) -> str:
     if above == q:
         return f"{match} All of yours stand above the threshold, so they could be found."
     return (
-        f"{match} Of yours, {above or 'none'} stand{'s' * (above < 2)} above the threshold. One that "
-        "does not may be too like another of your groups to be told from it by the edges."
+        f"{match} Of yours, {above or 'none'} stand{'s' * (above < 2)} above the threshold. "
+        "One that does not may be too like another of yours to be told from it."
     )
 
 

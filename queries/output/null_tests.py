@@ -97,9 +97,9 @@ def _verdict(row: Row) -> str:
         ]
     elif row["verdict"] == "localised structure":
         said = [
-            f"The spectrum shows structure beyond {beyond} {p}, but the top eigenvector lies on "
-            f"only about {row['participation'] * row['nodes']:.0f} nodes. One small dense spot, "
-            "such as a clique, would do that, and it says nothing of the other nodes."
+            f"The spectrum shows structure beyond {beyond} {p}, but the top eigenvector lies "
+            f"on only about {row['participation'] * row['nodes']:.0f} nodes. One small dense spot, "
+            "such as a clique, would do that. It says nothing of the other nodes."
         ]
     else:
         said = [
@@ -108,7 +108,7 @@ def _verdict(row: Row) -> str:
         ]
         if row["participation"] is None:
             said.append(
-                "Here the top eigenvalue repeats or nearly so, as it does with several like groups, "
+                "Here the top eigenvalue repeats or nearly so, as it does with like groups, "
                 "in a ring, or in a long path."
             )
         elif (row["clustering"] or 0) > max(2 * (row["clustering_null"] or 0), 0.1):

@@ -74,6 +74,7 @@ def detection(store: Source = DEFAULT_PATH) -> alt.FacetChart:
             symbolType="stroke",
             symbolStrokeColor=INK,
             symbolSize=400,
+            symbolOpacity=0.8,
         ),
     )
     tooltip = [

@@ -14,7 +14,7 @@ DATA = """
                 when len(sources) < edges then format(', {:,} of {:,} edges', len(sources), edges)
                 else ''
             end as panel,
-            dense_rank() over (order by is_model(model), model, k, n, curve, delta) as place
+            dense_rank() over (order by is_model(model), curve, delta) as place
         from _drawings
     ),
     dots as (
@@ -54,6 +54,8 @@ def drawing(store: Source = DEFAULT_PATH) -> alt.FacetChart:
 
     detectability network FILE
     """
+    data = rows(DATA, store)
+    three = len({row["panel"] for row in data.values}) == 3  # which then share one row
     unit = alt.Scale(domain=[-0.04, 1.04], nice=False)
     x, y = alt.X("x:Q", axis=None, scale=unit), alt.Y("y:Q", axis=None, scale=unit)
     colour = alt.Color(
@@ -63,10 +65,11 @@ def drawing(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     lines = layer("line").mark_rule(color="#777777", strokeWidth=0.6, aria=False)
     dots = layer("dot").transform_calculate(colour=f"datum.found % {len(COLOURS)}")
     return facets(
-        rows(DATA, store),
+        data,
         lines.encode(x, y, alt.X2("x2:Q"), alt.Y2("y2:Q"), alt.Opacity("opacity:Q", scale=None)),
         dots.mark_circle(opacity=1, stroke="white", strokeWidth=0.4).encode(
             x, y, colour, alt.Size("area:Q", scale=None), tooltip=tooltip
         ),
-        height=370,
+        columns=3 if three else 2,
+        height=230 if three else 370,
     )

@@ -7,7 +7,7 @@ DATA = """
     with drawn as (
         select
             title as panel, cell_widths as widths, cell_density, group_sizes,
-            dense_rank() over (order by is_model(model), model, k, n, curve, delta) as place,
+            dense_rank() over (order by is_model(model), curve, delta) as place,
             list_sum(widths) as nodes, list_max(cell_density) as densest
         from _drawings
     ),

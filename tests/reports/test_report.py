@@ -16,7 +16,8 @@ from ingest.network import Network
 from reports import budget
 from store import InputError
 
-OF_OTHER_RUNS = {"networks", "statistics", "label_spectrum", "best_eigenvector"}
+OF_NETWORKS = ["drawing", "matrix", "groups", "network_spectrum", "networks"]
+OF_OTHER_RUNS = {*OF_NETWORKS, "statistics", "label_spectrum", "best_eigenvector"}
 CHARTS = [name for name in reports.CHARTS if name not in {*OF_OTHER_RUNS, "extrapolation"}]
 
 
@@ -154,10 +155,12 @@ def test_a_network_and_a_statistic_are_drawn_and_names_stay_text(empty, show):
     )
     compute.run_study("sbm", n=30, k=5, q=3, delta=6, realizations=3, statistics=edges, **where)
     page = show(reports.page(empty.root))
-    assert {"networks", "statistics"} <= set(drawn(page))
+    assert {*OF_NETWORKS, "statistics"} <= set(drawn(page))
     assert page.locator("b").count() == 0
     assert name in page.inner_text("h3")
     assert name in page.locator("#networks").text_content()
+    dots = page.locator("#drawing .mark-symbol.role-mark path").all()
+    assert (len(dots), len({dot.get_attribute("fill") for dot in dots})) == (34, 2)
     assert "network" not in page.locator("#second_eigenvalue").text_content()
     with page.expect_download() as download:
         page.get_by_text("Data as CSV").first.click()

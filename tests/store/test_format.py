@@ -21,6 +21,7 @@ from store.merge import merge
 from store.tables import create
 from store.verify import verify
 
+OF_LATER_TABLES = "scores", "groups", "best_eigenvector", "label_spectrum"
 ROWS = {"realizations": 68, "statistics": 24, "networks": 1, "parameters": 1, "runs": 9}
 
 
@@ -36,7 +37,7 @@ def test_it_opens_whole(old, tmp_path):
         assert {name: len(queries.sql(f"from stored_{name}()", store)) for name in ROWS} == ROWS
     assert all(
         len(queries.sql(f"from {view}", old))
-        for view in {*catalog.descriptions()} - {"cavity", "extrapolation"}
+        for view in {*catalog.descriptions()} - {"cavity", "extrapolation", *OF_LATER_TABLES}
     )
 
 

@@ -29,7 +29,7 @@ def controlled(rng, rows, shift=0.0):
     return x, energy, columns | {"edges": rng.poisson(250, rows).tolist()}
 
 
-OF_OTHER_TABLES = ("networks", "statistics", "statistic_values")
+OF_OTHER_TABLES = ("networks", "groups", "statistics", "statistic_values")
 
 
 def test_every_view_works_on_an_empty_store(view):
@@ -182,7 +182,7 @@ def test_the_density_and_its_theory_hold_the_bulk(computed):
 
 
 @pytest.mark.parametrize(
-    "name", sorted(set(catalog.descriptions()) - {"runs", "networks", "extrapolation"})
+    "name", sorted(set(catalog.descriptions()) - {"runs", "networks", "groups", "extrapolation"})
 )
 def test_a_filter_on_the_curve_reaches_every_scan(computed, name):
     explain = f"explain (format json) from {name} where curve = 'ppm n=120 k=5'"
