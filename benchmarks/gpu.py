@@ -19,9 +19,9 @@ import pyarrow as pa
 import typer
 
 from benchmarks import solvers
-from benchmarks.agreement import disagreement
 from benchmarks.baseline import adjacencies
 from benchmarks.regression import intercept
+from compute.execution.agreement import disagreement
 from compute.execution.pipeline import Pipeline
 from compute.execution.tasks import Task
 from compute.planning.accuracy import choose_accuracy
@@ -32,7 +32,9 @@ from compute.summaries.measures import MEASURES
 from ingest.models.ppm import PlantedPartition
 
 DEGREES = (5, 50)
-MOST_GRAPHS = 64  # in a timed batch; some solvers take tens of milliseconds a graph
+MOST_GRAPHS = (
+    64  # in a batch whose stages are timed; some solvers take tens of milliseconds a graph
+)
 CPU_DEVICE_BYTES = 2**31
 
 
@@ -57,10 +59,11 @@ def check(pipeline: Pipeline, n: int) -> bool:
         rows = pipeline.run([task], "")
         name, share = max(disagreement(task, rows).items(), key=lambda item: item[1])
         solved = rows["backend"].to_pylist().count(pipeline.backend.name)
-        passed &= (sound := share <= 1 and solved >= 7)
+        redone = sum(each != task.accuracy.precision for each in rows["precision"].to_pylist())
+        passed &= (sound := share <= 1 and solved >= 7 and redone <= 2)
         print(
-            f"  check k={k}: {'ok' if sound else 'FAILED'}. {solved} of 8 solved on the device; "
-            f"worst is {name}, at {share:.2g} of its tolerance"
+            f"  check k={k}: {'ok' if sound else 'FAILED'}. {solved} of 8 solved on the device, "
+            f"{redone} redone in float64; worst is {name}, at {share:.2g} of its tolerance"
         )
     return passed
 
@@ -138,8 +141,12 @@ def sustained(pipeline: Pipeline, task: Task, seconds: float) -> tuple[pa.Table,
 
 
 def compare(pipeline: Pipeline, n: int, k: int, theirs: float, seconds: float) -> None:
-    _, rate, busy = sustained(pipeline, task_of(n, k, "energy", 0), seconds)
-    print(f"  k={k} energy: {rate:,.1f} graphs a second, {rate / theirs:.2f}×; busy {busy:.0%}")
+    rows, rate, busy = sustained(pipeline, task_of(n, k, "energy", 0), seconds)
+    wide = np.mean(np.array(rows["precision"]) == "float64")
+    print(
+        f"  k={k} energy: {rate:,.1f} graphs a second, {rate / theirs:.2f}×; busy {busy:.0%}; "
+        f"{wide:.0%} in float64"
+    )
     rows, rate, busy = sustained(pipeline, task_of(n, k, "precise", 0), seconds)
     design = np.array([[1, *each[: len(rows) // 5]] for each in rows["controls"].to_pylist()])
     energies, slopes = rows["energy"].to_numpy(), rows["energy_slope"].to_numpy()
@@ -159,17 +166,24 @@ def main(sizes: str = "500,1000", seconds: float = 0.5, backend: str | None = No
     names = [backend] if backend else [*filter(installed, LIBRARIES)]
     if not names:
         sys.exit("Neither JAX nor PyTorch is installed. Install one, and rerun.")
-    pipelines = [
-        Pipeline(each, each.free_gpu_bytes() // len(names) if each.gpu else CPU_DEVICE_BYTES)
-        for each in map(load, names)
-    ]
+    backends = [*map(load, names)]
+    if on_gpu := [each for each in backends if each.gpu]:
+        for each in set(backends) - set(on_gpu):
+            print(f"{each.name} has only its CPU device here, and is left out.")
+        pipelines = [Pipeline(each, each.free_gpu_bytes() // len(on_gpu)) for each in on_gpu]
+    else:
+        pipelines = [Pipeline(each, CPU_DEVICE_BYTES) for each in backends]
     passed = True
     for n in map(int, sizes.split(",")):
         task = task_of(n, 5, "energy", 0)
-        size = min(MOST_GRAPHS, *(each.batch_size(task, "float64") for each in pipelines))
-        task = replace(task, realizations=range(size))
-        theirs = max(papers_rate(each.backend, task, seconds) for each in pipelines)
-        for pipeline in pipelines:
+        sizes_of = {each: each.batch_size(task, "float64") for each in pipelines}
+        # The peer gets as large a batch as we do.
+        theirs = max(
+            papers_rate(each.backend, replace(task, realizations=range(size)), seconds)
+            for each, size in sizes_of.items()
+        )
+        for pipeline, size in sizes_of.items():
+            task = replace(task, realizations=range(min(size, MOST_GRAPHS)))
             name, device = pipeline.backend.name, pipeline.backend.gpu or "the CPU device"
             print(f"n={n}, {name} {sys.modules[name].__version__} on {device}")
             print(f"  the paper's method: {theirs:,.1f} graphs a second")

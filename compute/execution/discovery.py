@@ -1,8 +1,5 @@
 """Find out what a worker has to compute on."""
 
-import ctypes
-import os
-import sys
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,6 +8,7 @@ from functools import cache
 from compute import machine
 from compute.execution.pipeline import pipeline
 from compute.solvers.device.backend import LIBRARIES, installed
+from compute.solvers.device.driver import visible_gpus
 from store.errors import InputError
 
 BACKENDS = ("auto", "cpu", *LIBRARIES)
@@ -26,22 +24,6 @@ class Site:
     device_bytes: float = 0
     gpu: str | None = None
     advice: str = ""
-
-
-def visible_gpus() -> list[str]:
-    """Each NVIDIA GPU as CUDA_VISIBLE_DEVICES names it.
-
-    This asks the driver, since importing an array library only to learn of none takes seconds.
-    """
-    try:
-        driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
-    except OSError:
-        return []
-    count = ctypes.c_int(0)
-    if driver.cuInit(0) or driver.cuDeviceGetCount(ctypes.byref(count)):
-        return []
-    names = os.environ.get("CUDA_VISIBLE_DEVICES")
-    return names.split(",")[: count.value] if names else [*map(str, range(count.value))]
 
 
 @cache

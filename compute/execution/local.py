@@ -8,15 +8,17 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
+from dataclasses import replace
 from multiprocessing import resource_tracker
 from typing import Any
 
 import loky
 from threadpoolctl import threadpool_limits
 
-from compute.execution.discovery import Site, survey, visible_gpus
+from compute.execution.discovery import Site, survey
 from compute.execution.workers import Workers
 from compute.machine import ONE_THREAD
+from compute.solvers.device.driver import visible_gpus
 from store.errors import RunError
 
 # Or glibc hands each graph's arrays back to the system, and the next pays to fault them in again.
@@ -100,25 +102,46 @@ class ThisProcess(Workers):
 
 
 class Devices(_Processes):
-    """One process a GPU, each seeing only its own. They end with the run, to free the GPUs."""
+    """One process a GPU, each seeing only its own. They end with the run, to free the GPUs.
+
+    Every GPU is tried, and one that fails its first test is left out.
+    """
 
     def __init__(self, backend: str, count: int | None) -> None:
-        self._gpus = visible_gpus()
         self._lanes: dict[Any, list[Future[Any]]] = {}  # each executor's unfinished futures
-        self._add_lane()
         try:
-            self.site = self.result(self.submit(survey, backend))
+            self.site, gpus = self._tried(backend, visible_gpus()[:count] or [""])
         except BaseException:
             self.abandon()
             raise
         self.backend = self.site.backend
-        for _ in range(1, count or (len(self._gpus) if self.site.gpu else 1)):
-            self._add_lane()
+        for at in range(len(gpus), count or 0):
+            self._add_lane(gpus[at % len(gpus)])
 
-    def _add_lane(self) -> None:
-        gpu = self._gpus and self._gpus[len(self._lanes) % len(self._gpus)]
+    def _tried(self, backend: str, gpus: list[str]) -> tuple[Site, list[str]]:
+        """The working GPUs, and the site with least memory among them. Failing those, the first."""
+        lanes = {gpu: self._add_lane(gpu) for gpu in gpus}
+        with _ctrl_c_held():
+            surveys = {gpu: lane.submit(survey, backend) for gpu, lane in lanes.items()}
+        sites = {gpu: each.result() for gpu, each in surveys.items() if not each.exception()}
+        if not sites:
+            self.result(surveys[gpus[0]])
+        first = min(sites.values(), key=lambda site: (not site.gpu, site.device_bytes))
+        kept = [gpu for gpu, site in sites.items() if site.gpu and site.backend == first.backend]
+        kept = kept or [next(iter(sites))]
+        for gpu in lanes.keys() - kept:
+            lanes[gpu].shutdown(kill_workers=True)
+            del self._lanes[lanes[gpu]]
+        if first.gpu and (broken := [gpu for gpu in gpus if gpu not in kept]):
+            first = replace(
+                first, advice=f"GPU {', '.join(broken)} failed its test, and is not used."
+            )
+        return first, kept
+
+    def _add_lane(self, gpu: str) -> Any:
         settings = _settings({"CUDA_VISIBLE_DEVICES": gpu} if gpu else {})
-        self._lanes[loky.ProcessPoolExecutor(1, **settings)] = []
+        self._lanes[executor := loky.ProcessPoolExecutor(1, **settings)] = []
+        return executor
 
     def count(self) -> int:
         return len(self._lanes)

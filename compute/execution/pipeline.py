@@ -1,5 +1,6 @@
 """Keep a device busy: while it solves one batch, other threads sample and finish theirs."""
 
+import math
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -10,13 +11,17 @@ import numpy as np
 import pyarrow as pa
 
 from compute import machine
+from compute.execution.agreement import disagreement
 from compute.execution.tasks import Task, rows_on_cpu, run_task
+from compute.planning.accuracy import choose_accuracy
 from compute.solvers.device import batch
 from compute.solvers.device.backend import Backend, load
 from compute.solvers.retry import first_sound
 from compute.summaries.base import Row, Subject
 from compute.summaries.controls import has_controls
 from ingest.graph import Graph
+from ingest.models.ppm import PlantedPartition
+from store.errors import RunError
 from store.files import joined
 
 THREADS = 3  # one sampling, one on the device, one finishing
@@ -27,6 +32,9 @@ SECULAR_BYTES = 4096  # for each node
 # Matrix entries in a batch. Beyond this the device gains nothing, and the pipeline fills slowly.
 GPU_ENTRIES, CPU_ENTRIES = 2**27, 2**20
 MOST_GRAPHS = 256
+SHORTAGE_SECONDS = 600  # after which a halved batch tries its full size again
+# The solvers change their method with n, for the last time below this range's top.
+TRIAL_NODES, TRIAL_GRAPHS = (64, 1200), 4
 
 
 def graph_bytes(task: Task, precision: str) -> int:
@@ -49,9 +57,34 @@ class Pipeline:
         self.busy_seconds = 0.0
         self._lock = threading.Lock()
         self._sizes: dict[int, int] = {}  # graphs in a batch, by the bytes of one
+        self._halved = -math.inf  # when a batch last ran out of memory
+        self._vouched: set[tuple[int, str, str]] = set()
 
     def run(self, tasks: list[Task], run: str) -> pa.Table:
-        self._sizes.clear()  # a shortage of memory may have passed
+        if self.backend.gpu:
+            for task in tasks:
+                self.vouch(task)
+        return self._run(tasks, run)
+
+    def vouch(self, task: Task) -> None:
+        """Before its first rows of a size, a GPU must match the CPU on a few known graphs."""
+        n = int(np.clip(task.point.n // 2 * 2, *TRIAL_NODES))
+        if (kind := (n, task.measure.name, task.accuracy.precision)) in self._vouched:
+            return
+        point = PlantedPartition(n, 5, 6)
+        accuracy = replace(choose_accuracy(point, 1), precision=task.accuracy.precision)
+        trial = Task(point, task.measure, 0, range(TRIAL_GRAPHS), accuracy)
+        shares = disagreement(trial, self._run([trial], ""))
+        if wrong := [name for name, share in shares.items() if share > 1]:
+            raise RunError(
+                f"The {self.backend.gpu} disagrees with the CPU on {', '.join(wrong)} at n = {n}, "
+                "so none of its rows there were stored. Use --backend cpu, and please report this."
+            )
+        self._vouched.add(kind)
+
+    def _run(self, tasks: list[Task], run: str) -> pa.Table:
+        if time.monotonic() - self._halved > SHORTAGE_SECONDS:
+            self._sizes.clear()
         pieces = [
             piece
             for task in tasks
@@ -109,6 +142,7 @@ class Pipeline:
             except Exception as error:
                 if (failure := self.backend.failure(error)) is MemoryError:
                     self._sizes[graph_bytes(task, precision)] = size // 2
+                    self._halved = time.monotonic()
                 elif failure is np.linalg.LinAlgError:
                     solutions += [None] * len(chunk)
                 else:

@@ -5,13 +5,14 @@ from collections.abc import Callable
 from typing import Any
 
 from compute import machine
-from compute.execution.discovery import BACKENDS, Site, survey, visible_gpus
+from compute.execution.discovery import BACKENDS, Site, survey
 from compute.execution.local import Cores, Devices, ThisProcess
 from compute.execution.pipeline import fits
 from compute.execution.tasks import Task
 from compute.execution.workers import Workers
 from compute.planning import cost
 from compute.solvers.device.backend import LIBRARIES, installed, require_installed
+from compute.solvers.device.driver import visible_gpus
 from compute.studies import values
 from store.errors import InputError, unknown
 

@@ -54,9 +54,23 @@ class Backend(ABC):
     @abstractmethod
     def free_gpu_bytes(self) -> int: ...
 
-    @abstractmethod
     def failure(self, error: Exception) -> type[Exception] | None:
         """MemoryError or LinAlgError, if the library's error means one of those."""
+        text = str(error).lower()
+        if any(sign in text for sign in ("out of memory", "resource_exhausted", "alloc_failed")):
+            return MemoryError
+        is_solvers = "cusolver" in text or "LinAlgError" in type(error).__name__
+        return np.linalg.LinAlgError if is_solvers else None
+
+
+def _try_eigensolver(backend: Backend) -> None:
+    """cuSOLVER can fail where a matrix product works."""
+    halves = np.random.default_rng(0).standard_normal((2, 64, 64))
+    exact = np.linalg.eigvalsh(matrices := halves + halves.mT)
+    for precision in ("float32", "float64"):
+        found = backend.get(backend.xp.linalg.eigh(backend.put(matrices.astype(precision)))[0])
+        if not np.allclose(found, exact, atol=1e-3):
+            raise np.linalg.LinAlgError(f"its {precision} eigenvalues are wrong")
 
 
 def installed(name: str) -> bool:
@@ -80,6 +94,7 @@ def load(name: str) -> Backend:
         backend: Backend = getattr(module, LIBRARIES[name])()
         with backend.exact():
             product = backend.get(backend.put(fine) @ backend.put(unit))
+            _try_eigensolver(backend)
     except Exception as error:  # a mismatched driver or library fails in many ways
         raise InputError(
             f"{name} could not start its device: {error!r}. "

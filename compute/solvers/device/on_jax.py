@@ -1,5 +1,6 @@
 """JAX's primitives."""
 
+import math
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from compute.solvers.device import driver
 from compute.solvers.device.backend import Backend, Tensor
 from compute.solvers.kernels.band import Array
 
@@ -50,14 +52,11 @@ class JaxBackend(Backend):
         return -(-graphs // step) * step
 
     def free_gpu_bytes(self) -> int:
-        # JAX's simplest allocator keeps no statistics. Guess low; a batch is halved if need be.
-        stats = self._device.memory_stats() or {}
-        return int(stats.get("bytes_limit", 4e9) - stats.get("bytes_in_use", 0))
-
-    def failure(self, error: Exception) -> type[Exception] | None:
-        # A failed eigh raises nothing: it gives NaN.
-        text = str(error).lower()
-        return MemoryError if "resource_exhausted" in text or "out of memory" in text else None
+        """JAX's limit is a share of the whole GPU, whoever else is using it."""
+        stats = self._device.memory_stats() or {}  # its simplest allocator keeps none
+        used = stats.get("bytes_in_use", 0)
+        own = stats.get("pool_bytes", used) - used
+        return int(min(driver.free_bytes() + own, stats.get("bytes_limit", math.inf) - used))
 
 
 @cache

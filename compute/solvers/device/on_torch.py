@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import numpy as np
 import torch
 
 from compute.solvers.device.backend import Backend, Tensor
@@ -44,8 +43,3 @@ class TorchBackend(Backend):
     def free_gpu_bytes(self) -> int:
         cached = torch.cuda.memory_reserved() - torch.cuda.memory_allocated()
         return torch.cuda.mem_get_info()[0] + cached
-
-    def failure(self, error: Exception) -> type[Exception] | None:
-        if "out of memory" in str(error).lower() or "ALLOC_FAILED" in str(error):
-            return MemoryError
-        return np.linalg.LinAlgError if isinstance(error, torch.linalg.LinAlgError) else None

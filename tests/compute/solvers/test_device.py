@@ -11,9 +11,9 @@ import pytest
 import compute
 import queries
 from benchmarks import six_nodes
-from benchmarks.agreement import disagreement
 from compute.controls.resolvent import Resolvents
 from compute.execution import discovery, local, placement
+from compute.execution.agreement import disagreement
 from compute.execution.pipeline import Pipeline, graph_bytes
 from compute.execution.tasks import Task, run_task
 from compute.planning.accuracy import choose_accuracy
@@ -23,6 +23,7 @@ from compute.summaries.measures import MEASURES
 from ingest.models.ppm import PlantedPartition
 from ingest.rows import point_on
 from store import InputError
+from store.errors import RunError
 
 PLACES = [
     pytest.param((name, gpu), id=f"{name}-{'gpu' if gpu else 'cpu'}", marks=[pytest.mark.gpu] * gpu)
@@ -136,7 +137,34 @@ def test_a_batch_is_halved_until_it_fits(pipeline, monkeypatch):
     assert tried[:6] == [32, 16, 8, 8, 8, 8]
     tried.clear()
     pipeline.run([task], "run")
-    assert tried[0] == 32  # the shortage might have passed
+    assert tried[0] == 8
+    monkeypatch.setattr("compute.execution.pipeline.SHORTAGE_SECONDS", 0)
+    tried.clear()
+    pipeline.run([task], "run")
+    assert tried[0] == 32
+
+
+def test_a_gpu_that_is_slightly_off_stores_nothing(pipeline, monkeypatch):
+    solve = batch.solve
+
+    def biased(*given):
+        return [replace(each, values=each.values * (1 + 3e-7)) for each in solve(*given)]
+
+    pipeline.vouch(task_of())
+    monkeypatch.setattr(batch, "solve", biased)
+    with pytest.raises(RunError, match="disagrees with the CPU on mean energy"):
+        Pipeline(pipeline.backend, 2**30).vouch(task_of())
+
+
+def test_a_failing_eigensolver_is_found_at_the_start_and_survived_later(pipeline, monkeypatch):
+    def broken(*given):
+        raise RuntimeError("cuSolver internal error")
+
+    monkeypatch.setattr(batch, "solve", broken)
+    assert set(pipeline.run([task_of(graphs=2)], "run")["backend"].to_pylist()) == {"cpu"}
+    monkeypatch.setattr(pipeline.backend.xp.linalg, "eigh", broken)
+    with pytest.raises(InputError, match=r"could not start.*cuSolver"):
+        load.__wrapped__(pipeline.backend.name)
 
 
 def test_batches_follow_the_free_memory(pipeline):
@@ -250,6 +278,18 @@ class TestChoosing:
             for _ in range(2)
         ]
         assert {future.result()[1] for future in futures} == {"3", "5"}
+        workers.close()
+
+    def test_a_gpu_that_fails_its_test_is_left_out(self, two_gpus, monkeypatch):
+        def survey(name):
+            works = os.environ["CUDA_VISIBLE_DEVICES"] == "5"
+            return discovery.Site("torch" if works else "cpu", "", 10**10, 10**9, "GPU" * works)
+
+        monkeypatch.setattr(local, "survey", survey)
+        workers = local.Devices("auto", None)
+        assert (workers.count(), workers.backend) == (1, "torch")
+        assert "GPU 3 failed" in workers.site.advice
+        assert workers.submit(os.getenv, "CUDA_VISIBLE_DEVICES").result() == "5"
         workers.close()
 
     def test_a_missing_or_unknown_back_end_is_refused(self, plan, monkeypatch):

@@ -21,14 +21,16 @@ def disagreement(task: Task, rows: pa.Table) -> dict[str, float]:
         return np.array([np.broadcast_to(np.array(cell, float), width) for cell in cells])
 
     allowed = {
-        "energy": 1e-6 * column(exact, "energy") + 1e-12,
+        "energy": column(rows, "energy_error") + 1e-12,
         **dict.fromkeys(EIGENVALUES, np.maximum(1e-4, 5e-6 * column(exact, "lambda_1"))),
         **dict.fromkeys(EIGENVECTOR, 2e-3),
         "histogram": 1,  # an eigenvalue may lie within rounding of a bin's edge
         "energy_slope": 1e-4,
-        "controls": 1e-3 * column(exact, "controls").std(axis=0) + 1e-9,
+        "controls": 1e-3 * np.sqrt(np.mean(column(exact, "controls") ** 2, axis=0)) + 1e-9,
     }
-    shares = {}
+    # The error bars count on the mean of the energy's errors being within the stored bias.
+    shift = np.mean(column(rows, "energy") - column(exact, "energy"))
+    shares = {"mean energy": float(abs(shift) / (column(rows, "energy_bias").mean() + 1e-12))}
     for name, limit in allowed.items():
         ours, theirs = np.broadcast_arrays(column(rows, name), column(exact, name))
         gaps = np.where(np.isnan(ours) & np.isnan(theirs), 0, abs(ours - theirs) / limit)
