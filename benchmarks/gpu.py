@@ -88,7 +88,7 @@ def time_stages(backend: Backend, task: Task, seconds: float) -> None:
 
     graphs = sample()
     packed = batch.pack(point, graphs, size)
-    solutions = batch.solve(backend, point, packed, "float32", None)
+    solutions = batch.solve(backend, [point] * size, packed, "float32", None)
     sound = [
         pair for pair in zip(graphs, solutions, strict=True) if pair[1].modularity.is_determined
     ]
@@ -102,7 +102,7 @@ def time_stages(backend: Backend, task: Task, seconds: float) -> None:
         a = on_device("device: dense matrices", algebra.adjacency, 3, "float32", point.n, edges)
         system = on_device("device: eigensystem", algebra.eigensystem, 1, a)
         on_device("device: modularity", algebra.modularity, 2, "float32", a, system)
-        given = "float32", edges, system, algebra.probabilities(backend, point.runs), y
+        given = "float32", edges, system, algebra.probabilities(backend, [point.runs] * size), y
         on_device("device: one resolvent node", algebra.pair_sums, 2, *given)
         on_device("candidate: Cholesky alone", solvers.cholesky, 1, a)
         exact = np.abs(np.linalg.eigvalsh(graphs[0].adjacency.toarray())).sum()

@@ -3,9 +3,11 @@
 import math
 import threading
 import time
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -26,8 +28,8 @@ from store.files import joined
 
 THREADS = 3  # one sampling, one on the device, one finishing
 # Bytes for each pair of nodes: matrices of the working precision, most of them the eigensolver's
-# workspace, and the complex temporaries of the resolvent.
-MATRICES, RESOLVENT_BYTES = 10, 80
+# workspace, and the float64 temporaries of the resolvent.
+MATRICES, RESOLVENT_BYTES = 10, 64
 SECULAR_BYTES = 4096  # for each node
 # Matrix entries in a batch. Beyond this the device gains nothing, and the pipeline fills slowly.
 GPU_ENTRIES, CPU_ENTRIES = 2**27, 2**20
@@ -85,13 +87,17 @@ class Pipeline:
     def _run(self, tasks: list[Task], run: str) -> pa.Table:
         if time.monotonic() - self._halved > SHORTAGE_SECONDS:
             self._sizes.clear()
-        pieces = [
-            piece
-            for task in tasks
-            for piece in task.split(max(self.batch_size(task, task.accuracy.precision), 1))
-        ]
+        # A batch spans the points of a curve, so that a few rows at each of many still fill it.
+        alike: dict[object, list[Task]] = defaultdict(list)
+        for task in tasks:
+            rule = task.accuracy.rule if task.measure.has_slope else None
+            alike[task.point.curve, task.measure, task.accuracy.precision, rule] += task.split(1)
+        batches = []
+        for rows in alike.values():
+            size = max(self.batch_size(rows[0], rows[0].accuracy.precision), 1)
+            batches += [rows[at : at + size] for at in range(0, len(rows), size)]
         with ThreadPoolExecutor(THREADS) as threads:
-            return joined(threads.map(lambda task: self._run_batch(task, run), pieces))
+            return joined(threads.map(lambda rows: self._run_batch(rows, run), batches))
 
     def batch_size(self, task: Task, precision: str) -> int:
         """0 if not even one graph fits."""
@@ -100,12 +106,16 @@ class Pipeline:
         most = min(max(entries // task.point.n**2, 1), MOST_GRAPHS, self.free_bytes // each)
         return self._sizes.setdefault(each, 1 << most.bit_length() >> 1)
 
-    def _run_batch(self, task: Task, run: str) -> pa.Table:
-        if not fits(task, self.free_bytes):
-            return run_task(task, run)
-        graphs = [*map(task.graph, task.realizations)]
-        results = self._solve(task, graphs, task.accuracy.precision)
-        return task.keyed(run, [*map(self._row, task.split(1), graphs, results)])
+    def _run_batch(self, singles: list[Task], run: str) -> pa.Table:
+        """Each task has one row."""
+        if not fits(singles[0], self.free_bytes):
+            return joined(run_task(task, run) for task in singles)
+        graphs = [task.graph(task.realizations[0]) for task in singles]
+        results = self._solve(singles, graphs, singles[0].accuracy.precision)
+        rows = map(self._row, singles, graphs, results)
+        return joined(
+            task.keyed(run, [*islice(rows, len(task.realizations))]) for task in _rejoined(singles)
+        )
 
     def _row(self, task: Task, graph: Graph, batched: batch.Result | None) -> Row:
         """From the batch, or else alone in float64, or else on the CPU, which also copes with
@@ -116,7 +126,7 @@ class Pipeline:
             if way == "cpu":
                 return next(rows_on_cpu(replace(task, accuracy=task.accuracy.in_float64)))
             found = (
-                batched if way == task.accuracy.precision else self._solve(task, [graph], way)[0]
+                batched if way == task.accuracy.precision else self._solve([task], [graph], way)[0]
             )
             if found is None:
                 raise np.linalg.LinAlgError("the device failed")
@@ -126,17 +136,21 @@ class Pipeline:
 
         return first_sound((task.accuracy.precision, "float64", "cpu"), attempt)
 
-    def _solve(self, task: Task, graphs: list[Graph], precision: str) -> list[batch.Result | None]:
+    def _solve(
+        self, singles: list[Task], graphs: list[Graph], precision: str
+    ) -> list[batch.Result | None]:
+        task, points = singles[0], [each.point for each in singles]
         solutions: list[batch.Result | None] = []
         rule = task.accuracy.rule if task.measure.has_slope else None
         while (rest := graphs[len(solutions) :]) and (most := self.batch_size(task, precision)):
             chunk = rest[:most]
-            size = self.backend.padded(len(chunk))
+            size = min(self.backend.padded(len(chunk)), most)
+            own = points[len(solutions) :][: len(chunk)]
             packed = batch.pack(task.point, chunk, size)
             try:
                 with self._lock:
                     start = time.perf_counter()
-                    found = batch.solve(self.backend, task.point, packed, precision, rule)
+                    found = batch.solve(self.backend, own, packed, precision, rule)
                     solutions += found[: len(chunk)]
                     self.busy_seconds += time.perf_counter() - start
             except Exception as error:
@@ -148,6 +162,18 @@ class Pipeline:
                 else:
                     raise
         return solutions + [None] * len(rest)
+
+
+def _rejoined(singles: list[Task]) -> list[Task]:
+    """With consecutive rows of one stream as one task again."""
+    tasks = singles[:1]
+    for task in singles[1:]:
+        last, (start, stop) = tasks[-1], (task.realizations.start, task.realizations.stop)
+        if (last.point, last.seed, last.realizations.stop) == (task.point, task.seed, start):
+            tasks[-1] = replace(last, realizations=range(last.realizations.start, stop))
+        else:
+            tasks.append(task)
+    return tasks
 
 
 _creation = threading.Lock()

@@ -85,6 +85,10 @@ class Placement:
             devices.close()
         else:
             self._devices = devices
+            # One GPU may equal only a dozen cores, so `auto` also uses those that no GPU needs.
+            spare = min(machine.usable_cores() - devices.count(), self._cores.count())
+            if self._backend == "auto" and self._count is None and spare > 0:
+                devices.helpers = Cores(spare)
         return devices.site
 
     def share(self, plan: list[Task]) -> dict[Workers, list[Task]]:

@@ -65,7 +65,10 @@ def _resources(plan: list[Task], workers: Workers) -> str:
     who = counted(count, "GPU worker" if site.gpu else "CPU worker")
     if site.backend != "cpu":
         where = f"{site.gpu}, {site.device_bytes / 1e9:.0f} GB free" if site.gpu else "no GPU"
-        return f"{who} with {site.backend} ({where}). One core would take {duration(work)}."
+        beside = (
+            f", and {counted(workers.helpers.count(), 'CPU worker')}" if workers.helpers else ""
+        )
+        return f"{who} with {site.backend} ({where}){beside}. One core would take {duration(work)}."
     wall = cost.START_SECONDS + max(work / count, *map(cost.seconds_per_graph, plan))
     memory = max(map(cost.worker_bytes, plan))
     return f"{who}, memory up to {memory / 1e9:.2f} GB each, estimated time {duration(wall)}"

@@ -4,6 +4,7 @@ import itertools
 import math
 import threading
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
@@ -62,7 +63,7 @@ def run_bundle(
 
 def bundles(plan: list[Task], seconds: float) -> Iterator[Bundle]:
     """Cut up the plan. A curve's points take turns, so a stopped run leaves a whole curve."""
-    for _, spans in itertools.groupby(plan, key=lambda t: (t.point.curve, t.table, t.dense)):
+    for _, spans in itertools.groupby(plan, key=_kind):
         bundle: Bundle = []
         cuts = (task.split(math.ceil(seconds / cost.seconds_per_graph(task))) for task in spans)
         for turn in itertools.zip_longest(*cuts):
@@ -78,6 +79,7 @@ def bundles(plan: list[Task], seconds: float) -> Iterator[Bundle]:
 class Workers(ABC):
     backend: str  # as the workers are told it
     site: Site  # of one of them
+    helpers: "Workers | None" = None  # the cores that work beside some GPUs
     in_flight = 3  # bundles a worker, which keeps each busy while this process writes
 
     @abstractmethod
@@ -101,39 +103,74 @@ class Workers(ABC):
     def mailbox(self) -> Mailbox:
         return Mailbox()
 
+    def _bundle_seconds(self, total: float) -> float:
+        count = max(self.count(), 1)
+        usual = GPU_BUNDLE if self.site.gpu else max(CPU_BUNDLE, count / MOST_BUNDLES_A_SECOND)
+        return min(usual, total / (self.in_flight * count))
+
     def run(
         self, plan: list[Task], run: str, mailbox: Mailbox
     ) -> Generator[tuple[Bundle, pa.Table], None, None]:
-        """Each bundle's rows as they come. Closing this early abandons the rest."""
-        count = max(self.count(), 1)
-        usual = GPU_BUNDLE if self.site.gpu else max(CPU_BUNDLE, count / MOST_BUNDLES_A_SECOND)
-        waiting = bundles(plan, min(usual, sum(map(cost.seconds, plan)) / (self.in_flight * count)))
-        running: dict[Future[Any], Bundle] = {}
+        """Each bundle's rows as they come. Closing this early abandons the rest.
+
+        Each pool takes more work as it finishes some, and so shares it by its own pace.
+        """
+        pools, total = [self, *filter(None, [self.helpers])], sum(map(cost.seconds, plan))
+        seconds = {pool: pool._bundle_seconds(total / len(pools)) for pool in pools}
+        waiting = _Waiting(plan, min(seconds.values()))
+        running: dict[Future[Any], tuple[Workers, Bundle]] = {}
         failures: list[RunError] = []
         try:
             while True:
                 # After a failure, the bundles in flight may finish but no more start.
-                room = 0 if failures else self.in_flight * max(self.count(), 1) - len(running)
-                for bundle in itertools.islice(waiting, max(room, 0)):
-                    arguments = bundle, run, self.backend, mailbox.opener
-                    running[self.submit(run_bundle, *arguments)] = bundle
+                for pool in [] if failures else pools:
+                    busy = sum(owner is pool for owner, _ in running.values())
+                    for _ in range(pool.in_flight * max(pool.count(), 1) - busy):
+                        if bundle := waiting.take(seconds[pool]):
+                            arguments = bundle, run, pool.backend, mailbox.opener
+                            running[pool.submit(run_bundle, *arguments)] = pool, bundle
                 if not running:
                     break
                 # The timeout lets the window grow when workers join.
                 done, _ = wait(running, timeout=2, return_when=FIRST_COMPLETED)
                 for future in sorted(done, key=_failed):
-                    (data, failure), bundle = self.result(future), running.pop(future)
+                    data, failure = running[future][0].result(future)
+                    bundle = running.pop(future)[1]
                     failures += filter(None, [failure])
                     if len(rows := unpacked(data)):
                         finished, rest = _parted(bundle, len(rows))
-                        if rest:  # its graphs are slower than was thought, so they go one by one
-                            waiting = itertools.chain(bundles(rest, 1e-9), waiting)
+                        waiting.put_back(rest)
                         yield finished, rows
         finally:
-            if running:
-                self.abandon()
+            for pool in {owner for owner, _ in running.values()}:
+                pool.abandon()
         if failures:
             raise failures[0]
+
+
+class _Waiting:
+    """The plan in bundles of `seconds`, which are joined for a pool that wants larger ones."""
+
+    def __init__(self, plan: list[Task], seconds: float) -> None:
+        self._bundles, self._seconds = bundles(plan, seconds), seconds
+        self._next: deque[Bundle] = deque()
+
+    def take(self, seconds: float) -> Bundle:
+        taken: Bundle = []
+        for _ in range(round(seconds / self._seconds)):
+            self._next.extend(itertools.islice(self._bundles, not self._next))
+            if not self._next or (taken and _kind(self._next[0][0]) != _kind(taken[0])):
+                break
+            taken += self._next.popleft()
+        return taken
+
+    def put_back(self, rest: Bundle) -> None:
+        """Its graphs are slower than was thought, so they go one by one."""
+        self._next.extendleft(reversed([*bundles(rest, 1e-9)]))
+
+
+def _kind(task: Task) -> tuple[str, str, bool]:
+    return task.point.curve, task.table, task.dense
 
 
 def _parted(bundle: Bundle, rows: int) -> tuple[Bundle, Bundle]:

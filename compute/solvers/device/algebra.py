@@ -5,7 +5,7 @@ precision, and whatever is summed over pairs or eigenvalues is float64. The firs
 tensor counts the graphs, which are simple.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,10 +27,12 @@ class Edges(NamedTuple):
 
 
 class Probabilities(NamedTuple):
-    """A point's p_ij and dp_ij, with zeros on the diagonal, and each node's contrasts."""
+    """Each graph's p and dp between runs of like nodes. The runs are the same all along a curve."""
 
     p: Tensor
     dp: Tensor
+    run_of: Tensor  # each node
+    members: Tensor  # a row for each node, with a 1 for its run
     contrasts: Tensor
 
 
@@ -54,12 +56,12 @@ def adjacency(backend: Backend, precision: str, n: int, edges: Edges) -> Tensor:
     return half + half.mT
 
 
-def probabilities(backend: Backend, runs: Runs) -> Probabilities:
-    """Only the small tables are sent. The device spreads them over the nodes."""
-    run_of = backend.put(np.repeat(np.arange(len(runs.p)), np.diff(runs.starts)))
-    nodes = backend.put(np.arange(runs.starts[-1]))
-    p, dp = (backend.put(each)[run_of][:, run_of] * (nodes[:, None] != nodes) for each in runs[1:3])
-    return Probabilities(p, dp, backend.put(runs.contrasts)[run_of])
+def probabilities(backend: Backend, runs: list[Runs]) -> Probabilities:
+    """From each graph's point."""
+    run_of = np.repeat(np.arange(len(runs[0].p)), np.diff(runs[0].starts))
+    tables = np.array([each.p for each in runs]), np.array([each.dp for each in runs])
+    nodes = run_of, np.eye(len(runs[0].p))[run_of], runs[0].contrasts[run_of]
+    return Probabilities(*map(backend.put, (*tables, *nodes)))
 
 
 def eigensystem(backend: Backend, a: Tensor) -> Eigensystem:
@@ -136,37 +138,55 @@ def pair_sums(
     G = V (iy - Λ)⁻¹ Vᵀ takes two real products. As on the CPU, every pair is first treated as
     absent, and the edges are then moved over.
     """
-    xp, (values, vectors, squares), (p, dp, contrasts) = backend.xp, system, probabilities
+    xp, (values, vectors, squares) = backend.xp, system
+    p, dp, run_of, members, contrasts = probabilities
 
     def rebuild(diagonal: Tensor) -> Tensor:
         scaled = vectors * backend.cast(diagonal, precision)[:, None, :]
         return _wide(backend, scaled @ vectors.mT)
 
-    def log_size(z: Tensor) -> Tensor:
-        return xp.log(z.real**2 + z.imag**2) / 2
-
-    poles = 1 / ((1j * y - values) * squares)
-    g = rebuild(poles.real) + 1j * rebuild(poles.imag)
-    diagonal = xp.linalg.diagonal(g)
-    u = g.real @ contrasts + 1j * (g.imag @ contrasts)
-
     def count(toggles: Tensor, centred: Tensor, dp: Tensor) -> Tensor:
         weights = dp, centred, centred * xp.sign(dp)
-        return xp.stack([(toggles * w).reshape(len(g), -1).sum(axis=1) for w in weights], axis=1)
+        return xp.stack([(toggles * w).reshape(len(w), -1).sum(axis=1) for w in weights], axis=1)
 
-    added = log_size(determinant_ratio(g, diagonal[:, :, None], diagonal[:, None, :], 1.0))
-    toggles = count(added, -p, dp) / 2
-    cavities = (u.imag * (p @ u.imag) - u.real * (p @ u.real)).sum(axis=(1, 2)) / 2
+    poles = 1 / ((1j * y - values) * squares)
+    real, imaginary = rebuild(poles.real), rebuild(poles.imag)
+    diagonal = xp.linalg.diagonal(real) + 1j * xp.linalg.diagonal(imaginary)
+    u = real @ contrasts + 1j * (imaginary @ contrasts)
+
+    # p is constant between two runs, so their pairs are summed first, and a node with itself less.
+    added = _added(xp, real, imaginary, diagonal)
+    own_p, own_dp = (xp.linalg.diagonal(each)[:, run_of] for each in (p, dp))
+    toggles = count(members.mT @ added @ members, -p, dp)
+    toggles = (toggles - count(xp.linalg.diagonal(added), -own_p, own_dp)) / 2
+    sums = members.mT @ u.real + 1j * (members.mT @ u.imag)
+    pairs = (p * (sums @ sums.mT).real).sum(axis=(1, 2))
+    cavities = ((own_p * (u * u).real.sum(axis=2)).sum(axis=1) - pairs) / 2
 
     graph, (i, j) = _graph_index(backend, edges), edges
-    entries, u_i, u_j = (
-        (g[graph, i, j], diagonal[graph, i], diagonal[graph, j]),
-        u[graph, i],
-        u[graph, j],
-    )
-    p, dp, centred = p[i, j], dp[i, j], _wide(backend, i != j) - p[i, j]
-    removed = log_size(determinant_ratio(*entries, -1.0))
+    g_ij = real[graph, i, j] + 1j * imaginary[graph, i, j]
+    entries, u_i, u_j = (g_ij, diagonal[graph, i], diagonal[graph, j]), u[graph, i], u[graph, j]
+    is_edge = _wide(backend, i != j)
+    p, dp = (each[graph, run_of[i], run_of[j]] * is_edge for each in (p, dp))
+    removed, centred = xp.log(abs(determinant_ratio(*entries, -1.0))), is_edge - p
     toggles = toggles - count(added[graph, i, j], -p, dp) - count(removed, centred, dp)
     without = cavity_product(*(each[..., None] for each in entries), u_i, u_j).sum(axis=2)
     cavities = cavities + (p * (u_i * u_j).real.sum(axis=2) + centred * without).sum(axis=1)
     return xp.concatenate([toggles, cavities[:, None]], axis=1)
+
+
+def _added(xp: Any, real: Tensor, imaginary: Tensor, diagonal: Tensor) -> Tensor:
+    """log |`determinant_ratio`| for adding each pair, which is |(1 - G_ij)² - G_ii G_jj|.
+
+    PyTorch makes one pass over memory for each operation, so this is in real numbers and in place.
+    """
+    parts = xp.stack([diagonal.real, diagonal.imag], axis=2)
+    rest = 1 - real
+    along = parts @ xp.stack([-diagonal.real, diagonal.imag], axis=1)
+    along += rest * rest
+    along -= imaginary * imaginary
+    across = parts @ xp.stack([diagonal.imag / 2, diagonal.real / 2], axis=1)
+    rest *= imaginary
+    across += rest
+    across *= 2
+    return xp.log(xp.hypot(along, across))

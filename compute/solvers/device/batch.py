@@ -12,7 +12,7 @@ from compute.solvers.kernels.band import Array
 from compute.solvers.solution import Eigenpair, Solution, bin_edges, require_trace
 from ingest.graph import Graph
 from ingest.models import Model
-from ingest.models.blocks import BlockModel
+from ingest.models.blocks import BlockModel, Runs
 
 
 @dataclass(frozen=True)
@@ -46,9 +46,13 @@ def pack(point: Model, graphs: list[Graph], size: int) -> Array:
 
 
 def solve(
-    backend: Backend, point: Model, packed: Array, precision: str, rule: Rule | None
+    backend: Backend, points: list[Model], packed: Array, precision: str, rule: Rule | None
 ) -> list[Result]:
-    """The device's share of the work. With a `rule`, it includes the resolvents."""
+    """The device's share of the work. With a `rule`, it includes the resolvents.
+
+    `points` has each graph's, all on one curve.
+    """
+    point = points[0]
     assert isinstance(point, BlockModel)
     with backend.exact():
         edges = algebra.Edges(*map(backend.put, packed))
@@ -60,7 +64,11 @@ def solve(
         if rule:
             at_node = backend.compiled(algebra.pair_sums, 2)
             ys = backend.put(quadrature_nodes(point, rule))
-            probabilities = algebra.probabilities(backend, point.runs)
+            runs: dict[Model, Runs] = {
+                each: each.runs for each in set(points) if isinstance(each, BlockModel)
+            }
+            padded = [*points, *[point] * (packed.shape[1] - len(points))]
+            probabilities = algebra.probabilities(backend, [runs[each] for each in padded])
             nodes = [at_node(backend, precision, edges, system, probabilities, y) for y in ys]
             sums = np.stack([backend.get(node) for node in nodes], axis=2)
         found = zip(

@@ -47,9 +47,8 @@ class JaxBackend(Backend):
         return _jit(function, constants)
 
     def padded(self, graphs: int) -> int:
-        """Each shape is compiled, so allow two to an octave."""
-        step = max(1 << (graphs - 1).bit_length() >> 2, 1)
-        return -(-graphs // step) * step
+        """Each shape is compiled, so allow only the powers of two."""
+        return 1 << (graphs - 1).bit_length()
 
     def free_gpu_bytes(self) -> int:
         """JAX's limit is a share of the whole GPU, whoever else is using it."""

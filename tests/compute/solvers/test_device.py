@@ -81,7 +81,7 @@ def test_on_six_nodes_the_controls_and_the_slope_are_exact(pipeline):
     task, graphs = task_of(n=6, k=2, delta=1), six_nodes.graphs()
     solutions = batch.solve(
         pipeline.backend,
-        task.point,
+        [task.point] * len(graphs),
         batch.pack(task.point, graphs, len(graphs)),
         "float64",
         task.accuracy.rule,
@@ -120,6 +120,16 @@ def test_a_curve_shares_one_shape():
         for count, point in ((8, PlantedPartition(100, 5, 0)), (3, PlantedPartition(100, 5, 9)))
     }
     assert len(shapes) == 1
+
+
+def test_a_batch_spans_the_points_of_a_curve(pipeline, monkeypatch):
+    solve, sizes = batch.solve, []
+    monkeypatch.setattr(batch, "solve", lambda *x: sizes.append(len(x[1])) or solve(*x))
+    tasks = [task_of(delta=delta, graphs=4) for delta in (-3, 0, 4, 7)]
+    rows = pipeline.run(tasks, "run")
+    assert sizes[0] == 16
+    for at, task in enumerate(tasks):
+        assert_agrees(task, rows[4 * at : 4 * at + 4])
 
 
 def test_a_batch_is_halved_until_it_fits(pipeline, monkeypatch):
@@ -279,6 +289,15 @@ class TestChoosing:
         ]
         assert {future.result()[1] for future in futures} == {"3", "5"}
         workers.close()
+
+    def test_auto_shares_the_work_with_the_spare_cores(self, usable, monkeypatch, tmp_path):
+        pytest.importorskip("torch")
+        monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "3")
+        monkeypatch.setattr("compute.machine.usable_cores", lambda: 2)
+        settings = {"n": 100, "k": 5, "delta": [0, 4], "realizations": 60, "seed": 1}
+        compute.run_study("ppm", store=tmp_path, quiet=True, **settings)
+        text = "select count(*), count(distinct (delta, realization)), count(distinct backend)"
+        assert queries.sql(f"{text} from realizations", tmp_path).row(0) == (120, 120, 2)
 
     def test_a_gpu_that_fails_its_test_is_left_out(self, two_gpus, monkeypatch):
         def survey(name):
