@@ -75,7 +75,7 @@ def symmetrised(matrix: csr_array) -> csr_array | None:
 def as_text(value: Any) -> str | None:
     """A name or label. Parsers give 3.0 for 3, and NaN or nothing for one that is missing."""
     if isinstance(value, float):
-        return None if np.isnan(value) else repr(value).removesuffix(".0")
+        return None if np.isnan(value) else repr(float(value)).removesuffix(".0")
     text = "" if value is None else str(value)
     if not text.isascii():  # a space or an accent can be encoded in several ways
         text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))

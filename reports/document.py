@@ -29,7 +29,7 @@ FIGURES = (".svg", ".pdf", ".png")
 CURVES = """
     select
         curve,
-        is_own_model(curve) as own,
+        own_axis(curve) is not null as own,
         count(*) as points,
         sum(points.realizations)::bigint as graphs,
         max(delta_energy_se) filter (delta != 0) as se,

@@ -30,7 +30,14 @@ from store.words import counted
 GROUPS = "select name, found, label, entry, confidence from nodes order by node"
 GROUPS_OF_MANY = """
     select network, name, found, label, entry, confidence
-    from nodes join (select distinct curve, network from networks) using (curve)
+    from nodes join (
+        -- Two files may share a name.
+        select distinct
+            curve,
+            network || if(count(distinct id) over (partition by network) > 1, ' ' || id[:6], '')
+                as network
+        from networks
+    ) using (curve)
     order by network, curve, node
 """
 
@@ -91,7 +98,7 @@ def network(
     if (as_graph := export and export.suffix.lower() in ENDINGS) and len(paths) > 1:
         raise InputError(f"{export} can hold one network. Give one file, or export to .csv.")
     if export:
-        queries.format_for(export, "csv" if as_graph else None)
+        _check(export, bool(as_graph), [*paths, *_label_files(labels)])
     refused, found = 0, list[Any]()
 
     def answer(result: Any) -> None:
@@ -126,15 +133,27 @@ def network(
         print(f"Next, draw it: {typed('report')}{store_option(store)} --out report.html")
 
 
+def _label_files(labels: str | None) -> list[str]:
+    """What FILE or FILE:COLUMN might name."""
+    return [each for each in (labels, (labels or "").rpartition(":")[0]) if each]
+
+
+def _check(export: Path, as_graph: bool, inputs: list[str]) -> None:
+    import queries
+
+    if export.expanduser().resolve() in {Path(each).expanduser().resolve() for each in inputs}:
+        raise InputError(f"--export would overwrite {export}, which is an input. Name a new file.")
+    try:
+        queries.format_for(export, "csv" if as_graph else None)
+    except InputError as error:
+        raise InputError(f"{error} For the whole network, use .graphml or .gexf.") from None
+
+
 def _listed(names: list[str], labels: str | None) -> Iterator[str]:
     """A folder stands for its files, but for hidden ones, a README and the labels."""
     from ingest.readers.source import ASIDE  # the readers are slow to load
 
-    own = {
-        Path(each).expanduser().resolve()
-        for each in (labels, (labels or "").rpartition(":")[0])
-        if each
-    }
+    own = {Path(each).expanduser().resolve() for each in _label_files(labels)}
     for name in names:
         if not (folder := Path(name).expanduser()).is_dir():
             yield name
@@ -150,7 +169,7 @@ def _write_graph(found: Any, path: Path) -> None:
     from queries.output.export import whole_file
 
     given = found.network.labels
-    attributes = {
+    attributes = found.network.attributes | {
         "group": [None if each < 0 else each for each in found.labels.tolist()],
         "confidence": [None if math.isnan(x) else round(x, 4) for x in found.confidence.tolist()],
         **({} if given is None else {"given_label": given.astype(str).tolist()}),

@@ -104,4 +104,6 @@ def _scores(rows: pl.DataFrame) -> Table:
         name = row["label"] + ("*" if row["true_parameters"] else "")
         cells.append((place, name, *(cell(row[key], style) for key, style in shown.values())))
         last = row["delta"]
-    return table_of((rows["axis"][0], "method", *shown), cells, "method")
+    first = int(rows["model"][0] == "network")  # which has no axis
+    headings = (rows["axis"][0], "method", *shown)[first:]
+    return table_of(headings, (row[first:] for row in cells), "method")

@@ -19,7 +19,7 @@ MOST_SWEEPS = 200
 SETTLED = 2e-3  # the change in a sweep, against how far the beliefs are from the prior
 UNIFORM = 1e-3  # beliefs this near the prior have found nothing
 FULL_MATRIX = 12  # groups, up to which every c_ab is learnt
-GUESS = 0.7  # the belief that a node's first group starts with, over an even share of the rest
+GUESS = 0.7  # the belief that a node's first group starts with, over its share of the rest
 
 # What is learnt of c: every entry, each group's own inside rate, or one share kept inside by all.
 Form = Literal["full", "planted", "shared"]
@@ -51,7 +51,7 @@ def find(graph: Graph, q: int, rng: np.random.Generator, truth: Truth | None = N
         return learn(graph, _guess(graph, q, rng), q, form).groups
     model, theta = truth
     # From noise it can settle with two groups as one, and it takes twice the sweeps.
-    beliefs = _beliefs(_renamed(graph, _guess(graph, q, rng), truth), q)
+    beliefs = _beliefs(_renamed(graph, _guess(graph, q, rng), truth), q, theta)
     return _settle(graph, Messages(graph.adjacency, theta, beliefs), model, None).groups
 
 
@@ -65,7 +65,7 @@ def learn(
 ) -> Fit:
     """From a partition. Each θ is the node's degree, as is likeliest (Karrer and Newman, 2011)."""
     theta = graph.strengths / graph.strengths.mean()
-    messages = Messages(graph.adjacency, theta, _beliefs(guess, q), side)
+    messages = Messages(graph.adjacency, theta, _beliefs(guess, q, theta), side)
     sides, ends = np.zeros(graph.n, int) if side is None else side, ends_between(graph, guess, q)
     mass = np.bincount(sides * np.int64(q) + guess, theta, messages.mass.size).reshape(-1, q)
     counts = ends.toarray() + 0.5 if form == "full" else ends.diagonal()
@@ -93,8 +93,10 @@ def _guess(graph: Graph, q: int, rng: np.random.Generator) -> Array:
     return adjacency.find(graph, q, rng) if found is None else found
 
 
-def _beliefs(guess: Array, q: int) -> Array:
-    beliefs = np.full((len(guess), q), (1 - GUESS) / q, np.float32)
+def _beliefs(guess: Array, q: int, theta: Array) -> Array:
+    """Each group keeps its mass. With more, a small group's field would drive out its own nodes."""
+    shares = np.bincount(guess, theta, q) / theta.sum()
+    beliefs = np.tile(((1 - GUESS) * shares).astype(np.float32), (len(guess), 1))
     beliefs[np.arange(len(guess)), guess] += GUESS
     return beliefs
 

@@ -13,15 +13,19 @@ from ingest.functions.user import UserFunction
 from ingest.graph import Graph
 from store.errors import InputError, UserError
 
-COUNT = re.compile(r"[qk]|((n|num|number_of)_?)?(groups|clusters|communities|blocks)")
+COUNT = re.compile(r"q|((n|num|number_of)_?)?(groups|clusters|communities|blocks)")
 REMEDY = "Return a label for each node, a list of sets of nodes, or an igraph clustering."
 
 
 def count_parameter(function: UserFunction) -> Parameter | None:
-    """The one that takes the number of groups: the second that has no default, or one so named."""
+    """The one that takes the number of groups: one with no default, or an unbound one so named."""
     variadic = Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD
     parameters = [*function.signature.parameters.values()]
-    others = [each for each in parameters[1:] if each.kind not in variadic]
+    others = [
+        each
+        for each in parameters[1:]
+        if each.kind not in variadic and each.name not in function.bound
+    ]
     required = [each for each in others if each.default is Parameter.empty]
     if not parameters or parameters[0].kind >= Parameter.KEYWORD_ONLY or len(required) > 1:
         raise InputError(
@@ -52,6 +56,10 @@ def as_partition(given: Any, n: int) -> Array:
         given = given.as_clustering()
     for name in ("membership", "labels", "labels_", "communities"):
         given = getattr(given, name, given)
+    if hasattr(given, "index") and hasattr(given, "to_dict"):  # a pandas Series
+        given = given.to_dict()
+    if isinstance(given, Mapping) and given and all(map(_is_set, given.values())):
+        given = list(given.values())
     if isinstance(given, Mapping):
         if given.keys() != set(range(n)):
             raise ValueError(f"gave a mapping whose keys are not the nodes 0 to {n - 1}")
@@ -61,10 +69,16 @@ def as_partition(given: Any, n: int) -> Array:
     if not isinstance(given, Iterable) or isinstance(given, str):
         raise ValueError(f"gave {given!r:.80}")
     items = list(given)
-    kinds = {isinstance(each, Collection) and not isinstance(each, str) for each in items}
+    kinds = set(map(_is_set, items))
+    if len(items) == n and all(isinstance(each, tuple) and len(each) == 2 for each in items):
+        return as_partition(dict(items), n)  # n pairs could not be n groups
     if len(kinds) > 1:
         raise ValueError("gave a mix of labels and sets")
     return _from_sets(items, n) if True in kinds else _from_labels(np.array(items), n)
+
+
+def _is_set(item: Any) -> bool:
+    return isinstance(item, Collection) and not isinstance(item, str)
 
 
 def _from_labels(labels: Array, n: int) -> Array:

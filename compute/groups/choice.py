@@ -22,12 +22,13 @@ FEW = 16  # groups, beyond which sampling gives the chances sooner than belief p
 MANY = 50  # groups from the search, beyond which the spectrum is not asked for more
 MOST_MESSAGES = 2 * 10**8  # entries
 SWEEPS, POLISH = 40, 8
+HELD = 0.7  # of the confidence that a group's nodes could have
 RESTLESS = 0.1  # beliefs that change this much are swinging, as they can in a dense random graph
 FORMS: tuple[Form, ...] = "shared", "full"
 
 
 class Division(NamedTuple):
-    """`inside` is the share of each group's edge ends that is expected to stay within it."""
+    """`inside` is the expected share of each group's edge ends within it, or NaN."""
 
     group: Array
     confidence: Array
@@ -66,7 +67,9 @@ def choose(network: Prepared, rng: np.random.Generator) -> Division:
         candidates.append(_fewest(network, spectrum, chosen, "full", rng))
     elif max(found.q, 2) <= len(chosen) < FULL_MATRIX:
         candidates += _distinct(network, spectrum, chosen, rng)
-    passed = [each for each in candidates if each.evidence > LEAST_EVIDENCE]
+    # A sum over labellings cannot be less than one of its terms, unless the beliefs went astray.
+    least = max(LEAST_EVIDENCE, 0.98 * found.score - 2)
+    passed = [each for each in candidates if each.evidence > least]
     if not passed:
         return _by_sampling(found, rng)
     return _by_beliefs(network, max(passed, key=_evidence))
@@ -101,9 +104,11 @@ def judged(network: Prepared, group: Array, rng: np.random.Generator) -> Divisio
         chance = np.where(likeliest == group, chance, np.minimum(chance, 1 - chance))
         return Division(group, chance, inside, partition.score)
     best = max((_fitted(network, group, q, form, False) for form in FORMS), key=_evidence)
-    return Division(
-        group, best.fit.beliefs[nodes, group], _inside(network, best.fit), best.evidence
-    )
+    chance, inside = best.fit.beliefs[nodes, group], _inside(network, best.fit)
+    # Where the beliefs have left the partition or one of its groups, they do not speak for it.
+    held = np.bincount(group, chance) / np.bincount(group, best.fit.beliefs.max(axis=1)) > HELD
+    evidence = best.evidence if held.all() else partition.score
+    return Division(group, chance, np.where(held, inside, np.nan), evidence)
 
 
 def _most_groups(network: Prepared) -> int:

@@ -53,7 +53,11 @@ class Search:
 
     @classmethod
     def of(cls, groups: int | str | None, method: Any, seed: int | str | None) -> Self:
-        count = None if str(groups).lower() in ("none", AUTO) else values.whole("groups", groups, 1)
+        count = (
+            None
+            if str(groups).lower() in ("none", AUTO)
+            else values.whole("groups", groups, 1, 10**9)
+        )
         placing = None if str(method).lower() in ("none", AUTO) else Score.of(method, None, Path())
         if count and placing and not placing.takes_count:
             raise InputError(f"{placing.name} chooses the number of groups. Leave out groups.")

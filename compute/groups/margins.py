@@ -49,7 +49,7 @@ def margins(network: Prepared, group: Array, inside: Array | None = None) -> Mar
         np.bincount(group),
     )
     counted = ends.diagonal() / mass
-    inside = counted if inside is None else inside
+    inside = counted if inside is None else np.where(np.isnan(inside), counted, inside)
     between = triu(ends, 1).tocoo()
     scale = mass @ (1 - inside) / max(mass @ (1 - counted), 1e-300)
     # A group with no edge to another is compared with the largest.

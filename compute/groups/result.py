@@ -8,7 +8,6 @@ import numpy as np
 from compute.detection.scoring import Labelled
 from compute.groups.choice import Division
 from compute.groups.margins import least_share, margins
-from compute.groups.partition import LEAST_EVIDENCE
 from compute.groups.prepared import Prepared
 from compute.solvers.kernels.band import Array
 from ingest.components import components
@@ -75,18 +74,19 @@ def described(
         "outside_edges": np.bincount(ends[~within].ravel(), minlength=q),
         "confidence": np.bincount(group, confidence[prepared.nodes]) / sizes,
     }
-    safety = dict.fromkeys(("nearest", "margin", "spare_share"), np.array([None]))
-    if q > 1:
+    safety = dict.fromkeys(("nearest", "margin", "spare_share"), np.full(q, None))
+    # A division that the edges do not support was fitted to noise, and has no margin to speak of.
+    if is_real := q > 1 and division.evidence > 0:
         nearest, margin, spare, _ = margins(prepared, group, division.inside[used[order]])
-        spare *= division.evidence > LEAST_EVIDENCE
         safety = {"nearest": nearest, "margin": margin, "spare_share": spare}
+    kept = np.bincount(ends[within, 0], weights[within], q) / total
     shares = np.bincount(ends.ravel(), np.repeat(weights, 2)) / (2 * total)
     linked = np.bincount(components(network)[prepared.nodes])
     facts = asked | {
         **{"network": network.name, "nodes": network.n, "edges": len(pairs)},
         "weighted": network.weighted,
         "groups_found": q,
-        "kind": _kind(sizes, division.inside[used[order]] < shares) if q > 1 else None,
+        "kind": _kind(sizes, kept < shares**2) if is_real else None,
         "log_odds": float(division.evidence),
         "modularity": float(weights[within].sum() / total - shares @ shares),
         "sure_nodes": int(np.sum(division.confidence >= SURE)),

@@ -49,7 +49,8 @@ def curves(settings: Settings, folder: Path, other_keys: Iterable[str]) -> list[
         if key not in KEYS:
             raise unknown("study key", key, dict.fromkeys(["model", *KEYS, *other_keys]))
         if key not in own and not (key in AXES and "delta" in own):
-            others = " and ".join(owners(key))
+            *most, last = owners(key)
+            others = " and ".join(filter(None, [", ".join(most), last]))
             raise InputError(
                 f"{key} is a parameter of {others}, not of {model}, which takes {', '.join(own)}."
             )

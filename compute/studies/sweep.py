@@ -9,7 +9,7 @@ from typing import Any
 from compute.planning import cost
 from compute.solvers.energy import ROW_RTOL
 from compute.studies import values
-from compute.studies.points import Settings, curves
+from compute.studies.points import Curve, Settings, curves
 from compute.summaries.controls import has_controls
 from compute.summaries.extra import Extra
 from compute.summaries.measures import (
@@ -84,7 +84,7 @@ def sweeps(settings: Settings, folder: Path) -> list[Sweep]:
     for points in curves({key: settings[key] for key in settings if key not in KEYS}, folder, KEYS):
         light = named and not keep and goal[0] != "target_se"
         measure = _measure(settings.get("measure", light and DEGREES.name), keep, points[0])
-        methods = _methods(named, measure, points[-1])
+        methods = _methods(named, measure, points)
         timed = tuple(statistic.timed(points[0]) for statistic in statistics)
         sweep = Sweep(points, measure, *goal, seed, timed, methods, drawn)
         # The store may know the baseline of a user's model, which is checked once that is in.
@@ -106,7 +106,10 @@ def _measure(name: object, keep_spectrum: bool, point: Model) -> Measure:
     return (measure if measure.has_energy else ENERGY).with_spectrum()
 
 
-def _methods(named: tuple[Score, ...], measure: Measure, point: Model) -> tuple[Score, ...]:
+def _methods(named: tuple[Score, ...], measure: Measure, points: Curve) -> tuple[Score, ...]:
+    if not named and measure not in (DETECTION, EIGENVECTORS):
+        return ()
+    point = max(points[0], points[-1], key=lambda each: each.groups)  # a baseline may have none
     if measure is EIGENVECTORS and point.groups != 2:
         raise InputError(f"eigenvectors is for two groups, which {point.curve} lacks. Use energy.")
     if not named and measure is DETECTION and 2 <= point.groups <= MOST_GROUPS:

@@ -40,6 +40,7 @@ class Score:
             if (spelt := re.sub("[- ]", "_", given.strip().lower())) not in METHODS:
                 raise unknown("method", given, [*METHODS, "your own module:function"])
             return cls(spelt)
+        name = name or ("unnamed" if getattr(given, "__name__", "") == "<lambda>" else None)
         own.count_parameter(function := UserFunction.of(given, name, [folder]))
         return cls(function.name, function)
 
@@ -65,10 +66,10 @@ class Score:
         return not self.function and METHODS[self.name] is belief_propagation.find
 
     def require_fit(self, point: Model) -> None:
-        if not point.groups:
+        if point.groups < 2:
             raise InputError(
                 f"{point.name} gives no true groups to score a method against. "
-                "Have it return a pair: the graph, and its nodes' labels."
+                "Have it return a pair: the graph, and labels that name two groups or more."
             )
         if self._is_told and point.groups > MOST_GROUPS:
             raise InputError(

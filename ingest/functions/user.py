@@ -6,7 +6,7 @@ import pickle
 import re
 import sys
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from importlib import import_module, invalidate_caches
@@ -45,7 +45,8 @@ class UserFunction:
             raise InputError(
                 f'{given!r} is not a function. Pass one, or name it "module:function".'
             )
-        name = name or getattr(getattr(function, "func", function), "__name__", "")
+        name = name or getattr(getattr(function, "func", function), "__name__", None)
+        name = name or type(function).__name__  # of an object that can be called
         if not re.fullmatch(r"\w+", name):
             raise InputError(
                 f"{name!r} cannot name a function's results. "
@@ -68,6 +69,11 @@ class UserFunction:
     @property
     def signature(self) -> inspect.Signature:
         return inspect.signature(_loaded(self.payload))
+
+    @property
+    def bound(self) -> Collection[str]:
+        """The parameters that a `functools.partial` has set."""
+        return getattr(_loaded(self.payload), "keywords", ())
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         try:

@@ -36,8 +36,8 @@ class LFR(Planted):
 
     delta: float = parameter("real", "The share of each node's edges that leave its group.")
     k_max: int = parameter("whole", "The largest degree (50).", 50, above=0, most=MOST_NODES)
-    gamma: float = parameter("real", "The power law's exponent.", 2.0, above=-1e-9, most=100)
-    beta: float = parameter("real", "The exponent of the sizes (1).", 1.0, above=-1e-9, most=100)
+    gamma: float = parameter("real", "The power law's exponent.", 2.0, above=-10, most=100)
+    beta: float = parameter("real", "The exponent of the sizes (1).", 1.0, above=-10, most=100)
     min_size: int = parameter("whole", "The smallest group (20).", 20, above=1, most=MOST_NODES)
     max_size: int = parameter("whole", "The largest group (100).", 100, above=1, most=MOST_NODES)
     stated: float | None = None  # the mu that the user takes for a baseline

@@ -27,6 +27,12 @@ def answer(network: Row, groups: Sequence[Row]) -> list[str]:
     """Three sentences: how many groups, how sure, and how safe."""
     if len(groups) == 1:
         return _no_groups(network)
+    if groups[0]["margin"] is None:
+        return [
+            _how_many(network, groups),
+            "The edges do not support this division: one group explains them as well or better.",
+            "So its confidences mean little, and it has no margin over the threshold.",
+        ]
     return [_how_many(network, groups), _how_sure(network, groups), _how_safe(groups)]
 
 
@@ -37,20 +43,28 @@ def _no_groups(network: Row) -> list[str]:
     first = f"No groups were found: no division beats a random network with the same {null}."
     if network["method"] != "auto":
         first = f"No groups were found, with the method {network['method']}."
-    share = network["least_share"]
+    share, is_dense = network["least_share"], network["edges"] > network["nodes"] ** 2 / 4
+    if is_dense:
+        last = "Over half of all pairs are joined, which leaves little room for groups."
+    elif share < 0.97:
+        last = (
+            f"Two equal groups would show only if they kept about {share:.0%} of the edges inside."
+        )
+    else:
+        last = "With so few edges, even two wholly separate groups might not show."
     return [
         first,
         "That does not rule out groups that are too faint or too small to show in these edges.",
-        f"Two equal groups would show only if they kept about {share:.0%} of the edges within them."
-        if share < 1
-        else "With so few edges, even two wholly separate groups might not show.",
+        last,
     ]
 
 
 def _how_many(network: Row, groups: Sequence[Row]) -> str:
     sizes, q = [f"{group['size']:,}" for group in groups], len(groups)
     listed = f"{', '.join(sizes[:-1])} and {sizes[-1]}" if q <= 5 else f"{sizes[-1]} to {sizes[0]}"
-    listed = f"{sizes[0]} nodes each" if sizes[0] == sizes[-1] else f"{listed} nodes"
+    listed = (
+        f"{counted(groups[0]['size'], 'node')} each" if sizes[0] == sizes[-1] else f"{listed} nodes"
+    )
     share = sum(group["inside_edges"] for group in groups) / network["edges"]
     method = "" if network["method"] == "auto" else f" by {network['method']}"
     if network["groups_asked"]:
@@ -62,8 +76,6 @@ def _how_many(network: Row, groups: Sequence[Row]) -> str:
 
 def _how_sure(network: Row, groups: Sequence[Row]) -> str:
     linked = sum(group["size"] for group in groups)
-    if network["log_odds"] < -1:
-        return "The edges do not support this division: a single group explains them better."
     return (
         f"Of {linked:,} nodes, {network['sure_nodes']:,} are placed with a confidence of 90% or "
         "more, if the network is a block model."
@@ -75,7 +87,9 @@ def _how_safe(groups: Sequence[Row]) -> str:
     above, q = [each for each in margins if each > 1], len(groups)
     if not above:
         opening = "No group stands above the detectability threshold"
-        return f"{opening}, {_to_spare(spares, q)}."
+        if median(spares) < 0.025:
+            return f"{opening}, so they are at the limit of what these edges can show."
+        return f"{opening}, which many small groups need not, {_to_spare(spares, q)}."
     low, high = f"{min(above):.1f}", f"{max(above):.1f}"
     times = f"{low if low == high else f'{low} to {high}'} times the detectability threshold"
     who = f"All {q:,} groups" if len(above) == q else f"Of the {q:,} groups, {len(above):,}"

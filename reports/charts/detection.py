@@ -44,8 +44,9 @@ def detection(store: Source = DEFAULT_PATH) -> alt.FacetChart:
     """Which method finds the groups?
 
     The overlap of the groups that each method finds with the true ones, with 95% bands: 1 is
-    perfect and 0 is chance. In an infinite graph nothing can be found below the threshold, and no
-    method can pass the wide grey line. In a small one, luck can lift a method above it.
+    perfect and 0 is chance. Where a model has them, the dotted line is its threshold, and the wide
+    grey line is the best that any method can do in an infinite graph. In a small one, luck can lift
+    a method above that.
 
     detectability run study race
     """
@@ -86,10 +87,13 @@ def detection(store: Source = DEFAULT_PATH) -> alt.FacetChart:
         alt.Tooltip("groups_found:Q", title="groups found", format=".3~r"),
     ]
     measured = layer("measured").encode(x, colour)
-    return facets(
-        data,
+    lines = [
         layer("threshold").mark_rule(color="#888888").encode(x, dashes),
         layer("cavity").mark_line(color=INK, strokeWidth=6, opacity=0.25).encode(x, y, dashes),
+    ]
+    return facets(
+        data,
+        *(lines if drawn else []),  # a legend of nothing has no size
         measured.mark_area(opacity=0.15).encode(alt.Y("low:Q", title="Overlap"), alt.Y2("high:Q")),
         measured.mark_line(strokeWidth=1.5).encode(y),
         measured.mark_point(size=32, opacity=1, filled=True).encode(y, shape, tooltip=tooltip),

@@ -26,7 +26,7 @@ def thresholds(store: Source = DEFAULT_PATH) -> alt.FacetChart:
 
     The point from which a signal's mean stays two standard deviations of one graph beyond its value
     with no communities; an overlap must also gain 0.1. Bars run between the measured points that
-    bracket it, and the dotted line is the theoretical threshold. A tick marks what the cavity
+    bracket it, and a dotted line is any theoretical threshold. A tick marks what the cavity
     theory predicts for |λ₂|. A signal that never gets there is left out, and so is a model of your
     own that states no baseline.
 

@@ -269,4 +269,12 @@ def test_export_for_gephi(python, tmp_path, ending, read):
     assert written.size("weight") == KARATE.size("weight")
     assert {written.nodes[name]["group"] for name in ("<a & b>", "33")} == {0, 1}
     assert written.nodes["33"]["confidence"] > 0.99
+    assert written.nodes["33"]["club"] == "Officer"
     assert "group" not in written.nodes["alone"]
+
+
+def test_an_export_never_replaces_an_input(python, tmp_path):
+    (tmp_path / "edges.csv").write_text(text := "a,b\nb,c\nc,a\nc,d\n")
+    done = python("-m", "compute.run", "network", "edges.csv", "--export=./edges.csv", status=2)
+    assert "would overwrite" in done.stderr
+    assert (tmp_path / "edges.csv").read_text() == text

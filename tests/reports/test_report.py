@@ -94,6 +94,15 @@ def test_the_race_has_a_colour_and_a_band_for_each_method(empty, show):
         assert name in page.locator("#detection").text_content()
 
 
+def test_a_race_with_no_theory_is_drawn(empty, tmp_path):
+    settings = {"n": 200, "k": 15, "mu": [0.2, 0.5], "realizations": 2, "methods": "leiden"}
+    compute.run_study("lfr", store=empty.root, quiet=True, **settings)
+    reports.figure("detection", tmp_path / "race.svg", empty.root)
+    drawn = (tmp_path / "race.svg").read_text("utf-8")
+    assert "Mixing μ" in drawn
+    assert int(re.search(r'height="(\d+)"', drawn)[1]) < 1000
+
+
 def test_text_from_the_store_stays_text(empty, add, show):
     name = "</script><marquee>"
     for delta in (0, 1):

@@ -1,8 +1,11 @@
 """A user's own method, and the store's side of scoring."""
 
+from functools import partial
+
 import igraph
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 
 import compute
@@ -56,12 +59,21 @@ def test_each_kind_of_answer_is_scored_and_the_labels_do_not_leak(run):
     assert (rows["seconds"] > 0).all()
 
 
+def test_only_a_parameter_that_asks_for_it_gets_the_number_of_groups(run):
+    def cut(graph, q=3, k=5):
+        return np.arange(graph.n) % (q * k)
+
+    rows = run([cut, partial(cut, q=4), lambda graph: [0] * graph.n], delta=18)
+    assert sorted(rows["groups_found"]) == [1, 10, 20]
+
+
 def test_the_ways_to_name_groups():
     clustering = igraph.VertexClustering(igraph.Graph(4), [0, 0, 1, 1])
     for given in (
         *([-1, -1, 1, 1], ["a", "a", "b", "b"], np.array([[0.0], [0.0], [2.0], [2.0]])),
         *({0: "x", 1: "x", 2: "y", 3: "y"}, iter([{0, 1}, {2, 3}]), [[0, 1], [], range(2, 4)]),
-        clustering,
+        *(clustering, pd.Series({3: 1, 0: 0, 2: 1, 1: 0}), {"a": [0, 1], "b": [2, 3]}),
+        [(2, "y"), (0, "x"), (1, "x"), (3, "y")],
     ):
         assert as_partition(given, 4).tolist() == [0, 0, 1, 1]
     assert as_partition([{1, 2}], 4).tolist() == [1, 0, 0, 2]

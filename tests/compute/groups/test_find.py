@@ -48,6 +48,22 @@ def test_planted_groups(point, kind, ami):
     )
 
 
+@pytest.mark.parametrize("sizes", [[200, 60, 15], [100, 30, 10], [400, 200, 100, 50, 25]], ids=str)
+def test_a_small_group_beside_large_ones(sizes):
+    graph = nx.random_partition_graph(sizes, 0.5, 0.005, seed=0)
+    for groups in (None, len(sizes)):
+        found = compute.find_groups(graph, groups)
+        assert found.columns["size"] == sizes
+        assert min(found.columns["confidence"]) > 0.95
+        assert min(found.columns["margin"]) > 1
+
+
+def test_a_forced_division_of_noise_is_given_no_margin():
+    found = compute.find_groups(nx.gnm_random_graph(300, 1500, seed=1), groups=2)
+    assert (found.columns["margin"], found.facts["kind"]) == ([None, None], None)
+    assert "do not support this division" in said(found)
+
+
 def test_faint_groups_their_confidence_and_their_margin():
     found = compute.find_groups(graph := sample(SBM(10_000, 5, 6)))
     assert found.groups == 2
@@ -195,5 +211,5 @@ def test_a_notebook_gets_the_same_reading_and_names_stay_text():
 def test_real_networks(expected, file, labels, least):
     graph = ingest.read_network(expected("networks")[0] / file, labels, largest_component=True)
     found = compute.find_groups(graph)
-    assert found.groups == 2
+    assert sum(found.columns["size"][2:]) <= 4  # four blogs hang from the rest by one link
     assert nmi(graph.membership, found.labels) > least
