@@ -4,8 +4,8 @@ import itertools
 import math
 import threading
 from abc import ABC, abstractmethod
-from collections import deque
-from collections.abc import Callable, Generator, Iterator
+from collections import Counter, deque
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
 from typing import Any
@@ -123,12 +123,10 @@ class Workers(ABC):
         try:
             while True:
                 # After a failure, the bundles in flight may finish but no more start.
-                for pool in [] if failures else pools:
-                    busy = sum(owner is pool for owner, _ in running.values())
-                    for _ in range(pool.in_flight * max(pool.count(), 1) - busy):
-                        if bundle := waiting.take(seconds[pool]):
-                            arguments = bundle, run, pool.backend, mailbox.opener
-                            running[pool.submit(run_bundle, *arguments)] = pool, bundle
+                for pool in [] if failures else _with_room(pools, running.values()):
+                    if bundle := waiting.take(seconds[pool]):
+                        arguments = bundle, run, pool.backend, mailbox.opener
+                        running[pool.submit(run_bundle, *arguments)] = pool, bundle
                 if not running:
                     break
                 # The timeout lets the window grow when workers join.
@@ -146,6 +144,13 @@ class Workers(ABC):
                 pool.abandon()
         if failures:
             raise failures[0]
+
+
+def _with_room(pools: list[Workers], running: Iterable[tuple[Workers, Bundle]]) -> list[Workers]:
+    """Each pool once for every bundle that it could take, in turns."""
+    busy = Counter(pool for pool, _ in running)
+    rooms = ([pool] * (pool.in_flight * max(pool.count(), 1) - busy[pool]) for pool in pools)
+    return [pool for turn in itertools.zip_longest(*rooms) for pool in turn if pool]
 
 
 class _Waiting:
