@@ -111,7 +111,7 @@ def confidence(repeats: int = 5) -> None:
     """How often the nodes with a confidence of 0.85 to 0.95 are right."""
     for point in BLOCK_MODELS:
         right = []
-        for graph in (sample(point, at) for at in range(repeats * (1 + 2000 // point.n))):
+        for graph in (sample(point, at) for at in range(repeats * (1 + 6000 // point.n))):
             found = compute.find_groups(Graph(graph.adjacency))
             table = np.zeros((found.groups + 1, len(graph.groups)))
             np.add.at(table, (found.labels, graph.labels), 1)

@@ -106,7 +106,7 @@ def messages(graph_tool: str) -> None:
 
 
 @app.command()
-def theory(realizations: int = 40) -> None:
+def theory(realizations: int = 60) -> None:
     """The mean overlap at n = 10⁵ less the best possible, at multiples of the threshold."""
     for k in (3, 5):
         deltas = [round(2 * k**0.5 * times, 2) for times in (1.1, 1.2, 1.4, 1.7)]

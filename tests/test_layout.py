@@ -19,7 +19,8 @@ ARROWS = {
     "reports": {"queries"},
 }
 MAY_QUERY = {
-    *("compute/api.py", "compute/cli/network.py", "compute/cli/upkeep.py"),
+    *(f"compute/api/{name}.py" for name in ("study", "network", "upkeep")),
+    *("compute/cli/network.py", "compute/cli/upkeep.py"),
     *("compute/planning/planner.py", "compute/execution/engine.py", "compute/groups/result.py"),
 }
 

@@ -78,7 +78,7 @@ def sample(
         settings[key] = value
     settings = {key: value for key, value in settings.items() if value is not None}
     study = _study(what, name)
-    from compute.api import study_outcome  # slow to load, and --help does without it
+    from compute.api.study import study_outcome  # slow to load, and --help does without it
 
     outcome = study_outcome(study, {"command": command_line(), **settings})
     if not dry_run:

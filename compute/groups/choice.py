@@ -4,15 +4,14 @@ The search weighs one labelling of the nodes. Belief propagation weighs all of t
 sees groups that are real though no node's place is sure.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import xlogy
 
-from compute.detection.belief_propagation import FULL_MATRIX, Fit, Form, learn, refined
+from compute.detection.belief_propagation import FULL_MATRIX, Form, refined
+from compute.groups.evidence import Candidate, evidence_of, fitted, inside_shares
 from compute.groups.margins import margins
-from compute.groups.partition import LEAST_EVIDENCE, Partition, cost_of_labels
+from compute.groups.partition import LEAST_EVIDENCE, Partition
 from compute.groups.prepared import Prepared
 from compute.groups.search import sampled, search, with_count
 from compute.groups.spectrum import Spectrum, beyond_hubs
@@ -21,9 +20,8 @@ from compute.solvers.kernels.band import Array
 FEW = 16  # groups, beyond which sampling gives the chances sooner than belief propagation
 MANY = 50  # groups from the search, beyond which the spectrum is not asked for more
 MOST_MESSAGES = 2 * 10**8  # entries
-SWEEPS, POLISH = 40, 8
+POLISH = 8  # sweeps
 HELD = 0.7  # of the confidence that a group's nodes could have
-RESTLESS = 0.1  # beliefs that change this much are swinging, as they can in a dense random graph
 FORMS: tuple[Form, ...] = "shared", "full"
 
 
@@ -34,12 +32,6 @@ class Division(NamedTuple):
     confidence: Array
     inside: Array
     evidence: float  # the log of the odds against one group
-
-
-class Candidate(NamedTuple):
-    fit: Fit
-    form: Form
-    evidence: float
 
 
 def whole(network: Prepared) -> Division:
@@ -55,7 +47,7 @@ def choose(network: Prepared, rng: np.random.Generator) -> Division:
     signs, assortative = np.sign(spectrum.values), np.flatnonzero(spectrum.values > 0)
     candidates = []
     if 1 < found.q <= max(FEW, len(assortative)):
-        candidates.append(_fitted(network, found.group, found.q, "shared"))
+        candidates.append(fitted(network, found.group, found.q, "shared"))
     if found.q <= len(assortative):
         candidates.append(_fewest(network, spectrum, assortative, "shared", rng))
 
@@ -72,7 +64,7 @@ def choose(network: Prepared, rng: np.random.Generator) -> Division:
     passed = [each for each in candidates if each.evidence > least]
     if not passed:
         return _by_sampling(found, rng)
-    return _by_beliefs(network, max(passed, key=_evidence))
+    return _by_beliefs(network, max(passed, key=evidence_of))
 
 
 def choose_with_count(network: Prepared, q: int, rng: np.random.Generator) -> Division:
@@ -83,10 +75,10 @@ def choose_with_count(network: Prepared, q: int, rng: np.random.Generator) -> Di
         form: Form = "shared" if spectrum.values.min() > -1 else "full"
         guess = spectrum.partition(np.arange(q - 1), rng)
         candidates = (
-            _fitted(network, found.group, q, "shared", False),
-            _fitted(network, guess, q, form, False),
+            fitted(network, found.group, q, "shared", False),
+            fitted(network, guess, q, form, False),
         )
-        for each in sorted(candidates, key=_evidence, reverse=True):
+        for each in sorted(candidates, key=evidence_of, reverse=True):
             if len(np.unique((division := _by_beliefs(network, each)).group)) == q:
                 return division
     return judged(network, found.group, rng)
@@ -103,8 +95,8 @@ def judged(network: Prepared, group: Array, rng: np.random.Generator) -> Divisio
         # The other groups share what the likeliest leaves, so this is a bound.
         chance = np.where(likeliest == group, chance, np.minimum(chance, 1 - chance))
         return Division(group, chance, inside, partition.score)
-    best = max((_fitted(network, group, q, form, False) for form in FORMS), key=_evidence)
-    chance, inside = best.fit.beliefs[nodes, group], _inside(network, best.fit)
+    best = max((fitted(network, group, q, form, False) for form in FORMS), key=evidence_of)
+    chance, inside = best.fit.beliefs[nodes, group], inside_shares(network, best.fit)
     # Where the beliefs have left the partition or one of its groups, they do not speak for it.
     held = np.bincount(group, chance) / np.bincount(group, best.fit.beliefs.max(axis=1)) > HELD
     evidence = best.evidence if held.all() else partition.score
@@ -115,18 +107,14 @@ def _most_groups(network: Prepared) -> int:
     return max(MOST_MESSAGES // network.graph.adjacency.nnz, 2)
 
 
-def _evidence(candidate: Candidate) -> float:
-    return candidate.evidence
-
-
 def _fewest(
     network: Prepared, spectrum: Spectrum, chosen: Array, form: Form, rng: np.random.Generator
 ) -> Candidate:
     """The weakest eigenvalues may have passed by chance, so they are dropped while that gains."""
     tried: list[Candidate] = []
     for count in range(len(chosen), 0, -1)[:3]:
-        tried.append(_fitted(network, spectrum.partition(chosen[:count], rng), count + 1, form))
-        best = max(tried, key=_evidence)
+        tried.append(fitted(network, spectrum.partition(chosen[:count], rng), count + 1, form))
+        best = max(tried, key=evidence_of)
         if len(tried[-1].fit.inside) <= count or (best is not tried[-1] and best.evidence > 0):
             break
     return best
@@ -144,30 +132,12 @@ def _distinct(
 
     for count in range(len(chosen), 1, -1)[:2]:
         if is_distinct(guess := spectrum.partition(chosen[:count], rng)):
-            candidate = _fitted(network, guess, count + 1, "full")
-            if is_distinct(candidate.fit.beliefs.argmax(axis=1), _inside(network, candidate.fit)):
+            candidate = fitted(network, guess, count + 1, "full")
+            if is_distinct(
+                candidate.fit.beliefs.argmax(axis=1), inside_shares(network, candidate.fit)
+            ):
                 return [candidate]
     return []
-
-
-def _fitted(
-    network: Prepared, guess: Array, q: int, form: Form, may_shrink: bool = True
-) -> Candidate:
-    """Each parameter that was fitted is paid for, by Laplace's approximation."""
-    form = "planted" if form == "full" and q > FULL_MATRIX else form
-    graph, n, edges = network.graph, network.graph.n, network.total / 2
-    fit = learn(graph, guess, q, form, network.side, SWEEPS)
-    used, group = np.unique(fit.beliefs.argmax(axis=1), return_inverse=True)
-    if may_shrink and 1 < len(used) < q:
-        return _fitted(network, group, len(used), form)
-    if fit.change > RESTLESS:  # Bethe's estimate holds only at a fixed point
-        return Candidate(fit, form, Partition(network, group).fitted().score)
-    pairs = n if network.side is None else n / 2  # Σθ_iθ_j/n, over those that could be joined
-    one_group = edges * (math.log(network.total / pairs) - 1)
-    sizes = n * fit.model.prior
-    labels = cost_of_labels(sizes, edges) + xlogy(sizes, fit.model.prior).sum()
-    more = {"shared": 0, "planted": q - 1, "full": q * (q - 1) // 2 - 1}[form]
-    return Candidate(fit, form, fit.evidence - one_group - labels - more * math.log(edges + 1) / 2)
 
 
 def _by_beliefs(network: Prepared, best: Candidate) -> Division:
@@ -176,11 +146,7 @@ def _by_beliefs(network: Prepared, best: Candidate) -> Division:
     if best.form == "shared":
         fit = refined(network.graph, fit, "planted", network.side, POLISH)
     group = fit.beliefs.argmax(axis=1).astype(np.int32)
-    return Division(group, fit.beliefs.max(axis=1), _inside(network, fit), best.evidence)
-
-
-def _inside(network: Prepared, fit: Fit) -> Array:
-    return fit.inside / np.maximum(network.graph.strengths @ fit.beliefs, 1e-9)
+    return Division(group, fit.beliefs.max(axis=1), inside_shares(network, fit), best.evidence)
 
 
 def _by_sampling(partition: Partition, rng: np.random.Generator) -> Division:

@@ -10,7 +10,7 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import triu
+from scipy.sparse import csr_array, triu
 from scipy.special import rel_entr
 
 from compute.detection.belief_propagation import FULL_MATRIX, ends_between
@@ -42,39 +42,16 @@ def margins(network: Prepared, group: Array, inside: Array | None = None) -> Mar
     """A partition that was fitted to the edges flatters itself, so `inside` gives the expected
     share of each group's ends within it. Without that, they are counted.
     """
-    s, q = network.graph.strengths, group.max() + 1
-    ends, mass, sizes = (
-        ends_between(network.graph, group, q),
-        np.bincount(group, s),
-        np.bincount(group),
-    )
-    counted = ends.diagonal() / mass
-    inside = counted if inside is None else np.where(np.isnan(inside), counted, inside)
-    between = triu(ends, 1).tocoo()
-    scale = mass @ (1 - inside) / max(mass @ (1 - counted), 1e-300)
-    # A group with no edge to another is compared with the largest.
-    largest = np.argsort(-mass)[:2]
+    q, sizes = group.max() + 1, np.bincount(group)
+    ends, mass = ends_between(network.graph, group, q), np.bincount(group, network.graph.strengths)
+    # Groups are compared with their neighbours, and with the largest in case they have none.
+    between, largest = triu(ends, 1).tocoo(), np.argsort(-mass)[:2]
     a = np.append(between.row, np.arange(q))
     b = np.append(between.col, np.where(np.arange(q) == largest[0], largest[1], largest[0]))
-    joining = scale * ends[a, b]
 
-    on_sides = network.mass(group, q, s), network.mass(group, q, s * np.maximum(s - 1, 0))
-    excess = np.prod(on_sides[1] / np.maximum(on_sides[0], 1e-300), axis=0) ** (
-        1 / len(on_sides[0])
-    )
-    # The Rayleigh quotient of the vector that is 1/mass on one group and -1/mass on the other.
-    weights = mass[b] / (mass[a] + mass[b]), mass[a] / (mass[a] + mass[b])
-    kept = weights[0] * inside[a] + weights[1] * inside[b] - 2 * joining / (mass[a] + mass[b])
-    if (
-        q <= FULL_MATRIX
-    ):  # the vector may be no eigenvector, and then its image's length is the guide
-        rows = scale * ends.toarray() / mass[:, None]
-        np.fill_diagonal(rows, inside)
-        lengths = np.sqrt((rows[a] - rows[b]) ** 2 @ (1 / mass) / (1 / mass[a] + 1 / mass[b]))
-        kept = np.copysign(lengths, kept)
-    branching = weights[0] * excess[a] + weights[1] * excess[b]
-    margin = abs(kept) * np.sqrt(branching)
-    needed = _needed(4 / (1 / sizes[a] + 1 / sizes[b]))
+    kept, excess = _kept(ends, mass, inside, a, b), network.excess_degrees(group, q)
+    branching = (mass[b] * excess[a] + mass[a] * excess[b]) / (mass[a] + mass[b])
+    margin, needed = abs(kept) * np.sqrt(branching), _needed(4 / (1 / sizes[a] + 1 / sizes[b]))
 
     own, other = np.append(a, b), np.append(b, a)
     # A group is not lost by being mistaken for a much smaller one, unless there is no other.
@@ -86,6 +63,22 @@ def margins(network: Prepared, group: Array, inside: Array | None = None) -> Mar
     spare = np.maximum(spectral, _paid(kept[pair], mass, sizes))
     stand_out = abs(kept) * branching > needed * math.sqrt(network.branching)
     return Margins(other[weakest], margin[pair], spare, bool(stand_out.all()))
+
+
+def _kept(ends: csr_array, mass: Array, inside: Array | None, a: Array, b: Array) -> Array:
+    """The share of the contrast between groups a and b that one step along an edge keeps."""
+    counted = ends.diagonal() / mass
+    inside = counted if inside is None else np.where(np.isnan(inside), counted, inside)
+    scale = mass @ (1 - inside) / max(mass @ (1 - counted), 1e-300)  # of the edges between groups
+    # The Rayleigh quotient of the vector that is 1/mass on one group and -1/mass on the other.
+    kept = mass[b] * inside[a] + mass[a] * inside[b] - 2 * scale * ends[a, b]
+    if len(mass) > FULL_MATRIX:
+        return kept / (mass[a] + mass[b])
+    # With a full matrix that vector may be no eigenvector, so the length of its image is the guide.
+    rows = scale * ends.toarray() / mass[:, None]
+    np.fill_diagonal(rows, inside)
+    squares = (rows[a] - rows[b]) ** 2 @ (1 / mass) / (1 / mass[a] + 1 / mass[b])
+    return np.copysign(np.sqrt(squares), kept)
 
 
 def _paid(kept: Array, mass: Array, sizes: Array) -> Array:

@@ -1,6 +1,5 @@
 """A network as the search for its groups sees it."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -49,10 +48,13 @@ class Prepared:
 
     @cached_property
     def branching(self) -> float:
-        """The mean excess degree, or the geometric mean of the two sides'."""
+        return float(self.excess_degrees(np.zeros(self.graph.n, np.int32), 1)[0])
+
+    def excess_degrees(self, group: Array, q: int) -> Array:
+        """Each group's mean excess degree, or the geometric mean of its two sides'."""
         s = self.graph.strengths
-        excess = np.bincount(self.sides, s * np.maximum(s - 1, 0)) / np.bincount(self.sides, s)
-        return float(math.prod(excess) ** (1 / len(excess)))
+        paths, ends = self.mass(group, q, s * np.maximum(s - 1, 0)), self.mass(group, q, s)
+        return np.prod(paths / np.maximum(ends, 1e-300), axis=0) ** (1 / len(ends))
 
     @cached_property
     def shares(self) -> Array:
