@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy.sparse import triu
+from scipy.sparse import csr_array, triu
 
 from compute.detection.belief_propagation import ends_between
 from compute.solvers.kernels.band import Array
@@ -11,7 +11,7 @@ from ingest.functions.seeding import seeded
 from ingest.graph import Graph
 
 MOST_NODES = 1500  # a larger graph is drawn as a graph of its groups
-MOST_GROUPS, MOST_LINES = 150, 2500
+MOST_GROUPS, MOST_LINES, LINKS = 150, 2500, 3
 CELLS = 50  # along each side of the matrix
 
 
@@ -25,10 +25,10 @@ def drawing(graph: Graph, group: Array) -> dict[str, Any]:
     else:
         shown, colours, sizes, matrix = nodes, group[nodes], np.ones(graph.n, int), graph.adjacency
         names = [*map(str, shown if graph.names is None else graph.names[shown])]
-    lines = triu(matrix[shown][:, shown], 1).tocoo()
-    # A group keeps its few strongest links. Of a dense graph's edges, a sample is drawn.
-    order = np.argsort(-lines.data)[: 3 * len(shown)] if by_group else rng.permutation(lines.nnz)
-    ends = np.column_stack([lines.row, lines.col])[order]
+    among = matrix[shown][:, shown]
+    # Each group keeps its strongest links. Of a dense graph's edges, a sample is drawn.
+    lines = triu(csr_array(_strongest(among.toarray()) if by_group else among), 1).tocoo()
+    ends = np.column_stack([lines.row, lines.col])[rng.permutation(lines.nnz)]
     x, y = _layout(len(shown), ends, rng).T
     return {
         **{"by_group": by_group, "edges": lines.nnz},
@@ -37,6 +37,15 @@ def drawing(graph: Graph, group: Array) -> dict[str, Any]:
         **_matrix(graph, nodes[np.lexsort((-graph.strengths[nodes], group[nodes]))]),
         "group_sizes": np.bincount(group[nodes]),
     }
+
+
+def _strongest(ends: Array) -> Array:
+    """The pairs of groups in which one is among the other's strongest links, for its size."""
+    totals = ends.sum(axis=1) + 1
+    strengths = (ends - np.diag(ends.diagonal())) / np.sqrt(totals)
+    ranks = np.argsort(np.argsort(-strengths, axis=1), axis=1)
+    kept = (ranks < LINKS) & (strengths > 0)
+    return kept | kept.T
 
 
 def _layout(n: int, ends: Array, rng: np.random.Generator) -> Array:

@@ -1,10 +1,14 @@
 """Random edges and edge switches."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ingest.jit import jit, prefetch
 from ingest.models.pairset import Pairs, PairSet, add, empty_set, fetch, holds, remove, set_of
 
+Nodes = NDArray[np.int32]
+
+BATCH = 32  # attempts, whose memory is fetched in stages before any is made
 # The search for a component that a switch cuts off gives up after this many stubs, or after
 # SEARCH_WORK/edges if that is more. A larger one hardly changes the spectrum by parting.
 SMALL_COMPONENT, SEARCH_WORK = 32, 200_000
@@ -71,41 +75,81 @@ def switch_sides(rng: np.random.Generator, pairs: Pairs, blocks: Pairs, attempts
     a small component. The edges are sorted by block, and `blocks` gives each one's range.
     """
     joined, ends, m = set_of(pairs.max() + 1, pairs), pairs.ravel(), len(pairs)
-    # Each node's places in `ends`, which stand together in `stubs`.
-    stubs = np.argsort(ends, kind="mergesort")
-    starts, place = np.searchsorted(ends[stubs], np.arange(ends.max() + 2)), np.argsort(stubs)
+    # Each node's neighbours stand together, and `place` says where each end's neighbour is.
+    starts = np.cumsum(np.bincount(ends + 1)).astype(np.int32)
+    cursor, place, neighbours = starts.copy(), np.empty_like(ends), np.empty_like(ends)
+    for end, node in enumerate(ends):
+        place[end], neighbours[cursor[node]] = cursor[node], ends[end ^ 1]
+        cursor[node] += 1
     reach = max(SMALL_COMPONENT, SEARCH_WORK // m)
     seen, queue = np.zeros(len(starts), np.int64), np.empty(len(starts), np.int32)
 
-    def exchange(a: int, b: int) -> None:
-        ends[a], ends[b] = ends[b], ends[a]
-        stubs[place[a]], stubs[place[b]] = b, a
-        place[a], place[b] = place[b], place[a]
+    drawn, shares = np.empty((2, BATCH), np.int64), np.empty(BATCH)
+    for first in range(0, attempts, BATCH):
+        count = min(BATCH, attempts - first)
+        for at in range(count):
+            drawn[0, at], shares[at] = int(rng.random() * m), rng.random()
+            prefetch(blocks, 2 * drawn[0, at])
+        for at in range(count):
+            low, high = blocks[drawn[0, at], 0], blocks[drawn[0, at], 1]
+            drawn[1, at] = low + int(shares[at] * (high - low))
+            for side in range(2):
+                prefetch(ends, 2 * drawn[side, at])
+                prefetch(place, 2 * drawn[side, at])
+        for at in range(count):
+            for side in range(2):
+                a, b = 2 * drawn[side, at], 2 * drawn[1 - side, at]
+                fetch(joined, ends[a], ends[a + 1])
+                fetch(joined, ends[a], ends[b + 1])
+                prefetch(neighbours, place[a])
+                prefetch(neighbours, place[a + 1])
+                prefetch(starts, ends[a])
+        for at in range(count):
+            a, b, mark = 2 * drawn[0, at], 2 * drawn[1, at], 2 * (first + at)
+            i, x, j, y = ends[a], ends[a + 1], ends[b], ends[b + 1]
+            if holds(joined, i, y) or holds(joined, j, x):
+                continue
+            _exchange(ends, place, neighbours, a, b)
+            if _is_cut_off(starts, neighbours, i, j, reach, seen, mark + 1, queue) or _is_cut_off(
+                starts, neighbours, j, i, reach, seen, mark + 2, queue
+            ):
+                _exchange(ends, place, neighbours, a, b)
+            else:
+                _rewire(joined, i, x, j, y)
 
-    def cut_off(node: int, other: int, mark: int) -> bool:
-        queue[0], seen[node], at, size, met = node, mark, 0, 1, 0
-        while at < size:
-            first, last = starts[queue[at]], starts[queue[at] + 1]
-            met += last - first
-            if met > reach:
+
+@jit(forceinline=True, _nrt=False)
+def _exchange(ends: Nodes, place: Nodes, neighbours: Nodes, a: int, b: int) -> None:
+    """The second ends of the edges whose first ends are a and b."""
+    ends[a + 1], ends[b + 1] = ends[b + 1], ends[a + 1]
+    place[a + 1], place[b + 1] = place[b + 1], place[a + 1]
+    for end in (a, a + 1, b, b + 1):
+        neighbours[place[end]] = ends[end ^ 1]
+
+
+@jit(forceinline=True, _nrt=False)
+def _is_cut_off(
+    starts: Nodes,
+    neighbours: Nodes,
+    node: int,
+    other: int,
+    reach: int,
+    seen: NDArray[np.int64],
+    mark: int,
+    queue: Nodes,
+) -> bool:
+    """Whether a search from the node ends within `reach` stubs, without meeting the other."""
+    queue[0], at, size, met = node, 0, 1, starts[node + 1] - starts[node]
+    while met <= reach:
+        if at == size:
+            return True
+        seen[node] = mark
+        for stub in range(starts[queue[at]], starts[queue[at] + 1]):
+            neighbour = neighbours[stub]
+            if neighbour == other:
                 return False
-            for stub in stubs[first:last]:
-                neighbour = ends[stub ^ 1]
-                if neighbour == other:
-                    return False
-                if seen[neighbour] != mark:
-                    queue[size], seen[neighbour], size = neighbour, mark, size + 1
-            at += 1
-        return True
-
-    for attempt in range(attempts):
-        one = int(rng.random() * m)
-        two = blocks[one, 0] + int(rng.random() * (blocks[one, 1] - blocks[one, 0]))
-        (i, x), (j, y) = pairs[one], pairs[two]
-        if holds(joined, i, y) or holds(joined, j, x):
-            continue
-        exchange(2 * one + 1, 2 * two + 1)
-        if cut_off(i, j, 2 * attempt + 1) or cut_off(j, i, 2 * attempt + 2):
-            exchange(2 * one + 1, 2 * two + 1)
-        else:
-            _rewire(joined, i, x, j, y)
+            if seen[neighbour] != mark:
+                queue[size], seen[neighbour], size = neighbour, mark, size + 1
+                met += starts[neighbour + 1] - starts[neighbour]
+        at += 1
+    return False

@@ -76,10 +76,10 @@ def _how_many(network: Row, groups: Sequence[Row]) -> str:
 
 def _how_sure(network: Row, groups: Sequence[Row]) -> str:
     linked = sum(group["size"] for group in groups)
-    return (
-        f"Of {linked:,} nodes, {network['sure_nodes']:,} are placed with a confidence of 90% or "
-        "more, if the network is a block model."
-    )
+    sure = network["sure_nodes"]
+    who = f"All {linked:,} nodes" if sure == linked else f"Of {linked:,} nodes, {sure:,}"
+    verb = "is" if sure == 1 else "are"
+    return f"{who} {verb} placed with a confidence of 90% or more, if the network is a block model."
 
 
 def _how_safe(groups: Sequence[Row]) -> str:

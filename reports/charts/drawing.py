@@ -33,7 +33,7 @@ DATA = """
     union all by name
     select
         'dot' as layer, panel, place, round(x, 3) as x, round(y, 3) as y, name, found, nodes,
-        round(greatest(if(by_group, 5, 1) * least(150, 2500 / dots ^ 0.7) * nodes / largest, 12))
+        round(greatest(if(by_group, 3, 1) * least(150, 2500 / dots ^ 0.7) * nodes / largest, 12))
             as area
     from dots
     order by place, layer desc
