@@ -9,6 +9,7 @@ A sharper test follows: along a whole curve, the slope's integral must meet the 
 import tempfile
 from itertools import product
 from typing import NamedTuple
+from unittest.mock import patch
 
 import loky
 import numpy as np
@@ -18,7 +19,8 @@ import compute
 import queries
 from benchmarks.reference import resolvents
 from benchmarks.regression import intercept
-from compute.controls.resolvent import Rule
+from compute.cavity import base, dense, loops
+from compute.controls.rules import AnyRule, Rule
 from compute.machine import ONE_THREAD
 from compute.planning.accuracy import choose_accuracy
 from compute.summaries.measures import PRECISE
@@ -65,6 +67,25 @@ def paired(point: BlockModel, graphs: int, sought_error: float) -> dict[str, Bia
         mean, se = intercept(designs[1], ours - true)
         found[name] = Bias(mean, se, bound, float(np.hypot(intercept(designs[1], ours)[1], bound)))
     return found
+
+
+def rule_error(point: BlockModel) -> float:
+    """The error of a run's rule on the cavity theory's integrand, over its bound. It has no noise."""
+    accuracy, q = choose_accuracy(point, sought_error=1), len(point.group_sizes)
+    x, degrees = point.delta / q, base.Degrees.of(point.k, None)
+
+    def slope(rule: AnyRule) -> float:
+        y, weights, _ = rule.nodes(point)
+        nodes = y[y > 1e-5], weights[y > 1e-5]  # the theory is not solved any lower
+        with (
+            patch.object(loops, "heights", return_value=nodes),
+            patch.object(dense, "heights", return_value=nodes),
+        ):
+            limit = (q - 1) * loops.expansion.__wrapped__(degrees, base.FINE).slope(x)
+            below, above = dense.shift(point.n, point.k, x + np.array([-0.05, 0.05]), q)
+        return (limit + (above - below) / 0.1) / q
+
+    return abs(slope(accuracy.rule) - slope(Rule(24, 1.4, 0.8))) / accuracy.slope_bias
 
 
 def mean_slope_bias(n: int, k: int, rows: int) -> None:

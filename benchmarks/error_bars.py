@@ -55,6 +55,9 @@ class Population:
     probabilities: list[NDArray[np.float64] | None]
     truth: dict[float, float]
 
+    def sweep(self, target: float) -> Sweep:
+        return Sweep(self.points, MEASURES[self.measure], "target_se", target, None)
+
     def draw(self, counts: NDArray[np.int64], rng: np.random.Generator) -> pl.DataFrame:
         """counts[repeat, point] rows for each repeat, which gets a curve of its own."""
         parts = []
@@ -153,10 +156,10 @@ def with_fixed_rows(population: Population, rows: int, repeats: int) -> pl.DataF
 
 def with_target(population: Population, target: float, repeats: int) -> pl.DataFrame:
     """Grow every repeat by the rule behind --target-se, until each has stopped."""
-    sweep = Sweep(population.points, MEASURES[population.measure], "target_se", target, None)
+    sweep = population.sweep(target)
     deltas = [point.delta for point in population.points]
     rng = np.random.default_rng(0)
-    counts = np.full((repeats, len(deltas)), pilot_rows(population.points[0]))
+    counts = np.full((repeats, len(deltas)), pilot_rows(sweep))
     rows = population.draw(counts, rng)
     with views() as connection:
         while True:
@@ -186,7 +189,7 @@ def report(population: Population, repeats: int) -> None:
         found = with_fixed_rows(population, rows, repeats)
         show(f"{rows} rows", found)
         # One target that the pilot may just meet, and one that takes rounds.
-        if rows == pilot_rows(population.points[0]):
+        if rows == max(pilot_rows(population.sweep(1)), 40):
             typical = found.filter(pl.col("delta") == population.points[-1].delta)[
                 "delta_energy_se"
             ].median()

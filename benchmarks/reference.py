@@ -1,10 +1,12 @@
 """A graph's resolvents by any rule, to check a run's against."""
 
-from compute.controls.resolvent import Resolvents, Rule, pair_sums
+from compute.controls.resolvent import Resolvents, pair_sums
+from compute.controls.rules import AnyRule
 from ingest import Graph
 from ingest.models.blocks import BlockModel
 
 
-def resolvents(point: BlockModel, graph: Graph, rule: Rule) -> Resolvents:
+def resolvents(point: BlockModel, graph: Graph, rule: AnyRule) -> Resolvents:
     """In float64."""
-    return Resolvents.from_sums(point, rule, pair_sums(point, graph.adjacency, 0, rule, "float64"))
+    nodes = rule.nodes(point)
+    return Resolvents.from_sums(nodes, pair_sums(point.runs, graph.adjacency, 0, nodes, "float64"))

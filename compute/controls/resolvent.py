@@ -5,41 +5,20 @@ linear in each p_ij. A statistic h_ij that does not depend on A_ij gives the con
 Σ (A_ij - p_ij) h_ij, whose mean is zero because edges are independent.
 """
 
-import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from compute.controls.rules import Nodes
 from compute.solvers.kernels.band import Array
-from compute.solvers.kernels.toggles import dense_square, shifted_inverse, toggle_sums
-from ingest.models.blocks import BlockModel
+from compute.solvers.kernels.inverse import negated_inverse, tiled_square
+from compute.solvers.kernels.lanes import WIDTH
+from compute.solvers.kernels.toggles import toggle_sums
+from ingest.models.blocks import Runs
 
 FLOAT32_CONDITION = 2e4  # of A² + y²; a worse matrix is inverted in float64
-
-
-@dataclass(frozen=True)
-class Rule:
-    """Gauss-Legendre in u on (0, 1), with y/√k = scale · u²/(1 - u)^tail.
-
-    Zero eigenvalues make the integrand logarithmic at y = 0, and u² crowds the nodes there.
-    """
-
-    order: int
-    scale: float
-    tail: float
-
-    @cached_property
-    def nodes_and_weights(self) -> tuple[Array, Array]:
-        x, w = np.polynomial.legendre.leggauss(self.order)
-        u = (x + 1) / 2
-        nodes = self.scale * u**2 / (1 - u) ** self.tail
-        return nodes, w / 2 * nodes * (2 / u + self.tail / (1 - u))
-
-    def nearest(self, y: float) -> int:
-        return int(np.abs(np.log(self.nodes_and_weights[0] / y)).argmin())
 
 
 @dataclass(frozen=True)
@@ -52,32 +31,23 @@ class Resolvents:
     cavity: Array  # h = Re u_i · u_j without the edge, which follows the slope; u = G contrasts
 
     @classmethod
-    def from_sums(cls, point: BlockModel, rule: Rule, sums: Array) -> Self:
+    def from_sums(cls, nodes: Nodes, sums: Array) -> Self:
         """`sums` has a row for each field, and a column for each node."""
-        weights = _unit(point) * rule.nodes_and_weights[1]
-        return cls(float(2 / math.pi * weights @ sums[0]), *sums[1:])
-
-
-def _unit(point: BlockModel) -> float:
-    return math.sqrt(max(point.k, 1))
-
-
-def quadrature_nodes(point: BlockModel, rule: Rule) -> Array:
-    """The values of y."""
-    return _unit(point) * rule.nodes_and_weights[0]
+        return cls(float(nodes.weights @ sums[0]), *sums[1:])
 
 
 def pair_sums(
-    point: BlockModel, adjacency: csr_array, lambda_1: float, rule: Rule, precision: str
+    runs: Runs, adjacency: csr_array, lambda_1: float, nodes: Nodes, precision: str
 ) -> Array:
-    """What `Resolvents.from_sums` takes. On the CPU, by one Cholesky inverse a node."""
-    runs, square, sums = point.runs, dense_square(adjacency), np.empty((4, rule.order))
+    """What `Resolvents.from_sums` takes. On the CPU, by one inverse a node."""
+    n, square, sums = adjacency.shape[0], tiled_square(adjacency), np.empty((4, len(nodes.y)))
     contrasts = np.repeat(runs.contrasts, np.diff(runs.starts), axis=0)
-    for node, y in enumerate(quadrature_nodes(point, rule)):
+    for node, y in enumerate(nodes.y):
         dtype = precision if (lambda_1 / y) ** 2 < FLOAT32_CONDITION else "float64"
-        inverse = shifted_inverse(square, y, dtype)
-        x = (inverse @ contrasts.astype(dtype)).astype(float)
-        u = -(adjacency @ x + 1j * y * x)
+        inverse = negated_inverse(square, y, dtype)
+        panels = inverse.reshape(len(inverse), -1, WIDTH)[:, :n]
+        x = (panels.mT @ contrasts.astype(dtype)).reshape(-1, contrasts.shape[1])[:n].astype(float)
+        u = adjacency @ x + 1j * y * x
         sums[:, node] = toggle_sums(adjacency.indptr, adjacency.indices, inverse, y, runs, u)
-        del inverse  # so that two never exist at once
+        del inverse, panels  # so that two never exist at once
     return sums

@@ -3,7 +3,9 @@
 from functools import lru_cache
 
 from compute.controls.degree import DegreeControls
-from compute.controls.resolvent import Resolvents, Rule
+from compute.controls.imbalance import squared_imbalance
+from compute.controls.resolvent import Resolvents
+from compute.controls.rules import Nodes
 from ingest.graph import Graph
 from ingest.models.blocks import BlockModel
 
@@ -13,14 +15,14 @@ DEGREE_SET = (
     *("sqrt_degree", "edges", "randic", "inverse_product", "square_degree", "inside_edges"),
     *("degree_product", "edge_variance", "leaf_share", "degree_2", "degree_1", "degree_0"),
 )
-# A pair is a family of resolvent controls and the y/√k whose nearest node it is taken at.
+# A pair is a family of resolvent controls, and the power of g with which it is integrated over y.
 RESOLVENT_SET = (
-    *(("toggle", 2.6), ("cavity", 1.0), ("toggle", 0.36), ("signed", 7.0), "sqrt_degree"),
-    *(("toggle", 0.0006), ("toggle", 0.016), ("cavity", 0.1), "randic", ("toggle", 0.1)),
-    *(("toggle", 1.0), ("toggle", 7.0), "inverse_product", ("cavity", 0.36), "degree_product"),
-    *(("cavity", 2.6), "inside_edges", "edges", "square_degree", "edge_variance", "leaf_share"),
-    *("degree_2", "degree_1", "degree_0"),
+    *(("toggle", 0), "edges", "signed_edges", ("cavity", -1), ("cavity", 4), "imbalance"),
+    *(("toggle", 1), "randic", "sqrt_degree", ("toggle", -1), "square_degree", "inverse_product"),
+    *(("signed", -1), ("cavity", 0), ("signed", 0), ("toggle", 8), "edge_variance"),
+    *("degree_product", "leaf_share", "degree_2", "degree_1", "degree_0"),
 )
+BALANCED_DEGREE = 14  # from here the imbalance explains nothing, and gives up its place
 
 _degree_controls = lru_cache(maxsize=256)(DegreeControls)
 
@@ -37,12 +39,15 @@ def degree_set(point: BlockModel, graph: Graph) -> tuple[str, list[float]]:
 
 
 def resolvent_set(
-    point: BlockModel, graph: Graph, found: Resolvents, rule: Rule
+    point: BlockModel, graph: Graph, found: Resolvents, nodes: Nodes
 ) -> tuple[str, list[float]]:
-    degrees = _degrees(point, graph)
-    return f"resolvent-v1-{rule.order}", [
-        degrees[each]
+    named = _degrees(point, graph)
+    named["signed_edges"] = 2 * named["inside_edges"] - named["edges"]
+    is_sparse = point.k < BALANCED_DEGREE or point.theta is not None
+    named["imbalance"] = squared_imbalance(point.runs, graph) if is_sparse else 0.0
+    return f"resolvent-v2-{len(nodes.y)}", [
+        named[each]
         if isinstance(each, str)
-        else float(getattr(found, each[0])[rule.nearest(each[1])])
+        else float(nodes.weights * nodes.g ** each[1] @ getattr(found, each[0]))
         for each in RESOLVENT_SET
     ]

@@ -10,14 +10,17 @@ from functools import cached_property
 
 import numpy as np
 
-from compute.controls.resolvent import Rule
+from compute.controls.rules import AnyRule, Rule, SemicircleRule
 from compute.solvers.solution import ENERGY_BIAS
 from ingest.models.base import Model, Planted
 from ingest.models.blocks import BlockModel
 
 STANDARD_RULE = Rule(order=8, scale=1.4, tail=0.8)
 FINE_RULE = Rule(order=32, scale=2.0, tail=1.0)
+SHORT_RULES = SemicircleRule(4, 1.25), SemicircleRule(5, 2.5), SemicircleRule(6, 2)
+RULES = {str(rule.order): rule for rule in (*SHORT_RULES, STANDARD_RULE, FINE_RULE)}
 
+SHORT_SLOPE_BIAS = 3e-5, 5e-5, 5e-5  # for two groups
 STANDARD_SLOPE_BIAS = 5e-5
 FINE_SLOPE_BIAS = 2e-6
 PEAKED_SLOPE_BIAS = 5e-4  # of the fine rule up to n = 1000, where the integrand peaks at y = 0
@@ -28,7 +31,7 @@ MARGIN = 3  # a bias should stay under a third of the standard error
 @dataclass(frozen=True)
 class Accuracy:
     precision: str
-    rule: Rule
+    rule: AnyRule
     slope_bias: float
 
     @cached_property
@@ -68,7 +71,19 @@ def choose_accuracy(point: Model, sought_error: float) -> Accuracy:
     even = theta is None and np.ptp(degrees) < 1e-3 * k
     outlier = second if even else 1.25 * first * (1 if theta is None else np.mean(theta**2))
     ordinary = n >= 64 and degrees.max() <= n / 4 and outlier <= 7.5 * math.sqrt(k)
-    integrated_to_threshold = STANDARD_SLOPE_BIAS * 2 * math.sqrt(k)
+    ordinary &= not (2 < k < 4 and (inside > 0.9 * degrees).any())  # its peak at 0 starts sooner
+    rule, bias = _short_rule(point) or (STANDARD_RULE, STANDARD_SLOPE_BIAS)
+    integrated_to_threshold = bias * 2 * math.sqrt(k)
     if ordinary and MARGIN * integrated_to_threshold <= sought_error:
-        return Accuracy(precision, STANDARD_RULE, STANDARD_SLOPE_BIAS)
+        return Accuracy(precision, rule, bias)
     return Accuracy(precision, FINE_RULE, FINE_SLOPE_BIAS)
+
+
+def _short_rule(point: Planted) -> tuple[AnyRule, float] | None:
+    """And its bias. There is none unless the bulk is near a semicircle."""
+    n, k, q = point.n, point.k, len(point.group_sizes)
+    alike = isinstance(point, BlockModel) and point.theta is None and point.inside_share
+    if not alike or np.ptp(point.group_sizes) > 1 or k < 5:
+        return None
+    at = 2 if k > n / 10 else 0 if k >= 10 and point.delta / q >= -0.4 * k / (q - 1) else 1
+    return SHORT_RULES[at], SHORT_SLOPE_BIAS[at] * 2 * (q - 1) / q

@@ -36,7 +36,7 @@ def _dense_seconds(task: Task) -> float:
     if task.measure is EIGENVECTORS and not task.extra:
         seconds *= 4
     if task.measure.has_slope and not task.extra:
-        seconds += task.accuracy.rule.order * (3e-4 + 2 * cube + n**2 * (1e-8 + 1.5e-10 * k))
+        seconds += task.accuracy.rule.order * (3e-4 + 1.3 * cube + n**2 * (2e-9 + 5e-11 * k))
     return seconds
 
 
@@ -47,7 +47,7 @@ def seconds(task: Task) -> float:
 def noise(point: Model, measure: Measure) -> float:
     """The standard error that one graph a point would give ΔE around the threshold."""
     if measure.has_slope:
-        return 0.03 * (1000 / point.n) ** 0.3
+        return 0.02 * (1000 / point.n) ** 0.3
     return 0.5 * math.sqrt(point.k)
 
 

@@ -8,20 +8,23 @@ from typing import Any
 
 from compute.planning import cost
 from compute.studies.sweep import MAX_ROWS, Sweep
-from ingest.models import Model
 
 # Stopping on an error bar from fewer rows than this favours bars that are too short.
 PILOT_ROWS = 40
+# On a fine grid each error bar rests on the slopes of several points, and so on all their rows.
+FINE_GRID, SHARED_PILOT_ROWS = 10, 30
 SETTLED_ROWS = 120  # until here each round unlocks more controls, so the error falls faster
 SPARSE_PILOT_ROWS = 200  # where the graphs are forests, whose residuals are skewed
 
 Estimate = Mapping[str, Any]  # a row of the view `delta_energy`, with its slope's error and rows
 
 
-def pilot_rows(point: Model) -> int:
+def pilot_rows(sweep: Sweep) -> int:
     """The rows of the first round."""
+    point = sweep.points[0]
     if not 0 < point.k <= 1:
-        return PILOT_ROWS
+        shared = sweep.measure.has_slope and len(sweep.points) >= FINE_GRID and point.k >= 5
+        return SHARED_PILOT_ROWS if shared else PILOT_ROWS
     # Where most graphs have no edge at all, it takes more of them to see the spread.
     return max(SPARSE_PILOT_ROWS, math.ceil(PILOT_ROWS / (point.n * point.k / 2)))
 
@@ -32,7 +35,7 @@ def rows_for_target(
     """How many rows of the sweep's measure each delta should have after the next round."""
     base = sweep.baselines[0].delta
     deltas = {base, *(point.delta for point in sweep.points)}
-    pilot = pilot_rows(sweep.points[0])
+    pilot = pilot_rows(sweep)
     trusted = {
         each["delta"]: each
         for each in estimates
@@ -69,5 +72,5 @@ def forecast(sweep: Sweep) -> Sweep:
     if sweep.goal != "target_se":
         return sweep
     rows = (cost.noise(sweep.points[0], sweep.measure) / sweep.amount) ** 2
-    amount = math.ceil(min(max(rows, pilot_rows(sweep.points[0])), MAX_ROWS))
+    amount = math.ceil(min(max(rows, pilot_rows(sweep)), MAX_ROWS))
     return replace(sweep, goal="realizations", amount=amount, seed=None)

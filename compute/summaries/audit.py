@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, eigsh
 
-from compute.planning.accuracy import FINE_RULE, STANDARD_RULE, Accuracy
+from compute.planning.accuracy import EXACT, RULES, Accuracy
 from compute.solvers.energy import graph_energy
 from compute.summaries.measures import measure_named
 from ingest.graph import Graph
@@ -77,11 +77,13 @@ def _sparse(graph: Graph, row: Mapping[str, Any]) -> Checks:
 
 
 def _controls(point: Model, graph: Graph, row: Mapping[str, Any]) -> Checks:
-    """These have no second method, so it is the toolkit's own, in float64."""
-    rule = FINE_RULE if row["control_set"].endswith(f"-{FINE_RULE.order}") else STANDARD_RULE
-    measure, accuracy = measure_named(row["measure"]), Accuracy("float64", rule, 0)
-    again = measure.of(graph, point, accuracy)
-    return {
-        "controls": (again["controls"], 0.02 + 1e-3 * np.abs(again["controls"])),
-        "energy_slope": (again.get("energy_slope"), SLOPE_ROUNDING),
-    }
+    """These have no second method, so it is the toolkit's own, in float64.
+
+    A resolvent set's name ends with its rule's order. Of an earlier set, only the slope is checked.
+    """
+    rule = RULES.get(row["control_set"].rpartition("-")[2], EXACT.rule)
+    again = measure_named(row["measure"]).of(graph, point, Accuracy("float64", rule, 0))
+    checks: Checks = {"energy_slope": (again.get("energy_slope"), SLOPE_ROUNDING)}
+    if again["control_set"] == row["control_set"]:
+        checks["controls"] = again["controls"], 0.02 + 1e-3 * np.abs(again["controls"])
+    return checks

@@ -31,8 +31,8 @@ def resolvent_controls(subject: Subject) -> Row:
     point, accuracy, sums = subject.point, subject.accuracy, subject.solution.pair_sums
     assert isinstance(point, BlockModel)
     assert sums is not None
-    found = Resolvents.from_sums(point, accuracy.rule, sums)
-    name, values = resolvent_set(point, subject.graph, found, accuracy.rule)
+    found = Resolvents.from_sums(nodes := accuracy.rule.nodes(point), sums)
+    name, values = resolvent_set(point, subject.graph, found, nodes)
     return {
         "control_set": name,
         "controls": values,

@@ -72,7 +72,8 @@ class Measure:
         if not self.has_slope:
             return found
         assert isinstance(point, BlockModel)
-        sums = pair_sums(point, graph.adjacency, found.extremes[0], accuracy.rule, precision)
+        in_y = accuracy.rule.nodes(point)
+        sums = pair_sums(point.runs, graph.adjacency, found.extremes[0], in_y, precision)
         return replace(found, pair_sums=sums)
 
     def row(self, subject: Subject) -> Row:

@@ -133,7 +133,7 @@ def pair_sums(
     probabilities: Probabilities,
     y: Tensor,
 ) -> Tensor:
-    """`toggle_sums` at one y, with a row for each graph.
+    """`toggle_sums` with a row for each graph, at its own y.
 
     G = V (iy - Λ)⁻¹ Vᵀ takes two real products. As on the CPU, every pair is first treated as
     absent, and the edges are then moved over.

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from compute.controls.resolvent import Rule, quadrature_nodes
+from compute.controls.rules import AnyRule
 from compute.solvers.device import algebra
 from compute.solvers.device.backend import Backend
 from compute.solvers.kernels.band import Array
 from compute.solvers.solution import Eigenpair, Solution, bin_edges, require_trace
 from ingest.graph import Graph
 from ingest.models import Model
-from ingest.models.blocks import BlockModel, Runs
+from ingest.models.blocks import BlockModel
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def pack(point: Model, graphs: list[Graph], size: int) -> Array:
 
 
 def solve(
-    backend: Backend, points: list[Model], packed: Array, precision: str, rule: Rule | None
+    backend: Backend, points: list[Model], packed: Array, precision: str, rule: AnyRule | None
 ) -> list[Result]:
     """The device's share of the work. With a `rule`, it includes the resolvents.
 
@@ -63,11 +63,10 @@ def solve(
         sums: Array | list[None] = [None] * packed.shape[1]
         if rule:
             at_node = backend.compiled(algebra.pair_sums, 2)
-            ys = backend.put(quadrature_nodes(point, rule))
-            runs: dict[Model, Runs] = {
-                each: each.runs for each in set(points) if isinstance(each, BlockModel)
-            }
-            padded = [*points, *[point] * (packed.shape[1] - len(points))]
+            padded = [each for each in points if isinstance(each, BlockModel)]
+            padded += [point] * (packed.shape[1] - len(points))
+            runs = {each: each.runs for each in set(padded)}
+            ys = backend.put(np.array([rule.nodes(each).y for each in padded]).T[..., None].copy())
             probabilities = algebra.probabilities(backend, [runs[each] for each in padded])
             nodes = [at_node(backend, precision, edges, system, probabilities, y) for y in ys]
             sums = np.stack([backend.get(node) for node in nodes], axis=2)

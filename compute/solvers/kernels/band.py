@@ -4,7 +4,8 @@ LAPACK's one-stage reduction spends half its work in matrix-vector products. Her
 Lang and Sun's successive band reduction, nearly all of it is products of 16 by 16 tiles.
 
 The matrix is a stack of panels of 16 columns, and only its lower tiles are used. `tiles[J + 1, I]`
-is tile (I, J). `tiles[0]` is a border whose first column becomes the first basis vector.
+is tile (I, J). `tiles[0]` is a border whose first column becomes the first basis vector, and the
+last panel is spare.
 Reflectors have |v|² = 2, so that H = 1 - v vᵀ. Each step factors the panel under the diagonal as
 QR, writes its 16 reflectors as Q = 1 - V T Vᵀ, and takes what is left of A to Qᵀ A Q.
 
@@ -30,23 +31,29 @@ kernel = jit(_nrt=False)
 
 
 @kernel
-def _add_product(c: Array, x: Array, y: Array) -> None:
-    multiply_add(c, x, y, WIDTH, 1)
+def add_product(c: Array, x: Array, y: Array) -> None:
+    multiply_add((c,), x, (y,), WIDTH, 1)
+
+
+@kernel
+def add_two_products(c: Array, d: Array, x: Array, ys: Array) -> None:
+    """c += x ys[0] and d += x ys[1]"""
+    multiply_add((c, d), x, (ys[0], ys[1]), WIDTH, 1)
 
 
 @kernel
 def _add_transposed_product(c: Array, x: Array, y: Array) -> None:
-    multiply_add(c, x, y, 1, WIDTH)
+    multiply_add((c,), x, (y,), 1, WIDTH)
 
 
 @kernel
-def _clear(rows: Array) -> None:
+def clear(rows: Array) -> None:
     for i in range(rows.size // WIDTH):
         set_row(rows, i, 0.0)
 
 
 @kernel
-def _scaled_transpose(out: Array, x: Array, factor: float) -> None:
+def scaled_transpose(out: Array, x: Array, factor: float) -> None:
     for i in range(WIDTH):
         for j in range(WIDTH):
             out[i, j] = factor * entry(x, j, i)
@@ -84,10 +91,10 @@ def _factor_panel(panel: Array, r: Array, work: Array) -> None:
 @kernel
 def _accumulate(v: Array, t: Array, gram: Array) -> None:
     """Find Tᵀ, where the product of the 16 reflectors is 1 - V T Vᵀ."""
-    _clear(gram)
+    clear(gram)
     for i in range(len(v)):
         _add_transposed_product(gram, v[i], v[i])
-    _clear(t)
+    clear(t)
     for i in range(WIDTH):
         t_i = replace(row(t, i), i, 1.0)
         for j in range(i):
@@ -102,41 +109,43 @@ def reduce_to_band(
     """Leave the band in the diagonal tiles and `below`, and the reflectors under the diagonal.
 
     `below[J + 1]` is tile (J + 1, J), and `factors` gets each panel's Tᵀ. `u` and `w` are spare
-    panels and `scratch` two spare tiles.
+    panels and `scratch` four spare tiles.
     """
     size = tiles.shape[1]
-    x, y = scratch[0], scratch[1]
+    x, y, of_w, of_v = scratch[0], scratch[1], scratch[:2], scratch[2:]
     for step in range(size):
         v = tiles[step]
         _factor_panel(v[step:], below[step], x)
         _accumulate(v[step:], factors[step], x)
-        _scaled_transpose(x, factors[step], 1.0)
-        _clear(u)
-        _clear(w)
+        scaled_transpose(x, factors[step], 1.0)
+        clear(u)
+        clear(w)
         for i in range(step, size):
-            _add_product(u[i], v[i], x)
+            add_product(u[i], v[i], x)
 
         # With U = V T and W = A U - ½ V (Uᵀ A U), the reflected matrix is A - V Wᵀ - W Vᵀ.
         for j in range(step, size):
             panel = tiles[j + 1]
-            _add_product(w[j], panel[j], u[j])
+            add_product(w[j], panel[j], u[j])
             for i in range(j + 1, size):
-                _add_product(w[i], panel[i], u[j])
+                add_product(w[i], panel[i], u[j])
                 _add_transposed_product(w[j], panel[i], u[i])
-        _clear(y)
+        clear(y)
         for i in range(step, size):
             _add_transposed_product(y, u[i], w[i])
-        _scaled_transpose(x, y, -0.5)
+        scaled_transpose(x, y, -0.5)
         for i in range(step, size):
-            _add_product(w[i], v[i], x)
+            add_product(w[i], v[i], x)
 
-        for j in range(size - 1, step - 1, -1):  # backwards, to start on what is still in cache
-            panel = tiles[j + 1]
-            _scaled_transpose(x, w[j], -1.0)
-            _scaled_transpose(y, v[j], -1.0)
+        # Two panels at a time, and backwards, to start on what is still in the cache.
+        for j in range(size - 1 - (size - 1 - step) % 2, step - 1, -2):
+            for side in range(2):
+                scaled_transpose(of_w[side], w[j + side], -1.0)
+                scaled_transpose(of_v[side], v[min(j + side, size - 1)], -1.0)
+            left, right = tiles[j + 1], tiles[j + 2]
             for i in range(j, size):
-                _add_product(panel[i], v[i], x)
-                _add_product(panel[i], w[i], y)
+                add_two_products(left[i], right[i], v[i], of_w)
+                add_two_products(left[i], right[i], w[i], of_v)
 
 
 @kernel
@@ -144,7 +153,7 @@ def undo_band(tiles: Array, factors: Array, z: Array, work: Array) -> None:
     """Take a vector from the band matrix's basis back to the original one, in place."""
     for step in range(len(factors) - 1, -1, -1):
         v, rows = tiles[step], range(step * WIDTH, len(z))
-        _clear(work)
+        clear(work)
         along = row(work, 0)
         for i in rows:
             along += z[i] * row(v, i)

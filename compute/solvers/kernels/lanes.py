@@ -5,6 +5,7 @@ ordinary arithmetic on rows. Every array passed here must be C-contiguous with r
 for `quad`); indices are not checked.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -21,12 +22,16 @@ _INDEX = ir.IntType(32)
 _CACHE_LINE = 64
 
 
-def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
-    """Zeros whose rows do not straddle cache lines, which would halve the speed of loads."""
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
-    raw = np.zeros(size + _CACHE_LINE, np.uint8)
-    start = -raw.ctypes.data % _CACHE_LINE
+def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike, fill: Any = np.empty) -> NDArray[Any]:
+    """An array whose rows do not straddle cache lines, which would halve the speed of loads."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    raw = fill(size + _CACHE_LINE, np.uint8)
+    start = -raw.__array_interface__["data"][0] % _CACHE_LINE
     return raw[start : start + size].view(dtype).reshape(shape)
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    return aligned_empty(shape, dtype, np.zeros)
 
 
 class Lanes(types.Type):
@@ -164,36 +169,50 @@ def total(_: Any, lanes: Any) -> Any:
 
 
 @intrinsic
-def multiply_add(_: Any, c: Any, x: Any, y: Any, down: Any, across: Any) -> Any:
-    """c += X y for 16 by 16 tiles, where X[i, j] lies i * down + j * across entries into x."""
-    lanes = Lanes(c.dtype)
+def multiply_add(_: Any, cs: Any, x: Any, ys: Any, down: Any, across: Any) -> Any:
+    """c += X y for each c and y of two tuples of 16 by 16 tiles.
+
+    X[i, j] lies i * down + j * across entries into x. Loading those is what bounds a single
+    product, so two that share them are a fifth quicker.
+    """
+    lanes = Lanes(x.dtype)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        index = context.get_value_type(types.intp)
-        vector = context.get_value_type(lanes)
-        c_rows, x_entries, y_rows = (
-            _address(context, builder, kind, array, index(0))
-            for kind, array in zip((c, x, y), args, strict=False)
-        )
-        c_rows, y_rows = (builder.bitcast(each, vector.as_pointer()) for each in (c_rows, y_rows))
-        # As many rows of c as fill half the registers: enough to hide a multiply-add's latency.
+        index, vector = context.get_value_type(types.intp), context.get_value_type(lanes)
+
+        def row_at(kinds: Any, tiles: Any, i: Any) -> list[Any]:
+            found = zip(kinds, cgutils.unpack_tuple(builder, tiles), strict=True)
+            addresses = (_address(context, builder, kind, tile, i) for kind, tile in found)
+            return [builder.bitcast(each, vector.as_pointer()) for each in addresses]
+
+        # As many rows as fill half the registers: enough to hide a multiply-add's latency.
         wide = "+avx512f" in context.codegen().magic_tuple()[2]
-        together = (256 if wide else 128) // c.dtype.bitwidth
+        together = (512 if wide else 128) // x.dtype.bitwidth // len(cs)
+        sums = [[cgutils.alloca_once(builder, vector) for _ in cs] for _ in range(together)]
+        entries = _address(context, builder, x, args[1], index(0))
         with cgutils.for_range_slice(builder, index(0), index(WIDTH), index(together)) as (top, _):
             rows = [builder.add(top, index(i)) for i in range(together)]
-            sums = [builder.load(builder.gep(c_rows, [i]), align=4) for i in rows]
-            for j in map(index, range(WIDTH)):
-                y_j = builder.load(builder.gep(y_rows, [j]), align=4)
-                for slot, i in enumerate(rows):
-                    at = builder.add(builder.mul(i, args[3]), builder.mul(j, args[4]))
-                    x_ij = builder.load(builder.gep(x_entries, [at]))
-                    factor = _as_lanes(context, builder, x_ij, c.dtype, lanes)
-                    term = builder.fmul(factor, y_j, flags=["contract"])
-                    sums[slot] = builder.fadd(sums[slot], term, flags=["contract"])
-            for i, value in zip(rows, sums, strict=True):
-                builder.store(value, builder.gep(c_rows, [i]), align=4)
+            places = [
+                pair
+                for i, slots in zip(rows, sums, strict=True)
+                for pair in zip(row_at(cs, args[0], i), slots, strict=True)
+            ]
+            for c_i, slot in places:
+                builder.store(builder.load(c_i, align=4), slot)
+            with cgutils.for_range(builder, index(WIDTH)) as loop:
+                y_rows = [builder.load(y, align=4) for y in row_at(ys, args[2], loop.index)]
+                for i, slots in zip(rows, sums, strict=True):
+                    at = builder.add(builder.mul(i, args[3]), builder.mul(loop.index, args[4]))
+                    x_ij = builder.load(builder.gep(entries, [at]))
+                    factor = _as_lanes(context, builder, x_ij, x.dtype, lanes)
+                    for slot, y_j in zip(slots, y_rows, strict=True):
+                        term = builder.fmul(factor, y_j, flags=["contract"])
+                        added = builder.fadd(builder.load(slot), term, flags=["contract"])
+                        builder.store(added, slot)
+            for c_i, slot in places:
+                builder.store(builder.load(slot), c_i, align=4)
 
-    return types.void(c, x, y, types.intp, types.intp), emit
+    return types.void(cs, x, ys, types.intp, types.intp), emit
 
 
 def _define(instruction: str, *operators: Callable[..., Any]) -> None:

@@ -23,7 +23,7 @@ class Reduction:
 
     def restore(self, y: Array) -> Array:
         """U y: an eigenvector of T as an eigenvector of A."""
-        z = aligned_zeros((len(self.tiles), WIDTH), self.tiles.dtype)
+        z = aligned_zeros((len(self.factors) + 1, WIDTH), self.tiles.dtype)
         undo_chase(self.reflectors, y, z)
         undo_band(self.tiles, self.factors, z[:-1].ravel(), z[:2].copy())
         return z.ravel()[: len(y)].astype(np.float64)
@@ -35,13 +35,13 @@ def tridiagonalize(
     """Reduce the CSR matrix A so that the first column of U is parallel to `start`."""
     n = len(start)
     size = -(-n // WIDTH)
-    tiles = aligned_zeros((size + 1, size, WIDTH, WIDTH), dtype)
-    panels = tiles.reshape(size + 1, size * WIDTH, WIDTH)
+    tiles = aligned_zeros((size + 2, size, WIDTH, WIDTH), dtype)
+    panels = tiles.reshape(size + 2, size * WIDTH, WIDTH)
     panels[0, :n, 0] = start
     _scatter(indptr, indices, weights, panels[1:])
 
     below, factors, u, w, diagonal, right = aligned_zeros((6, size + 2, WIDTH, WIDTH), dtype)
-    reduce_to_band(tiles, below, factors, u, w, right[-2:].copy())
+    reduce_to_band(tiles, below, factors, u, w, aligned_zeros((4, WIDTH, WIDTH), dtype))
 
     blocks = np.arange(size)
     diagonal[:size] = tiles[blocks + 1, blocks]

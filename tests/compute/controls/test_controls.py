@@ -5,13 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 
 from benchmarks import bias, six_nodes
 from benchmarks.reference import resolvents
+from benchmarks.regression import intercept
 from compute.controls.degree import DegreeControls
-from compute.controls.resolvent import Rule
-from compute.planning.accuracy import FINE_RULE, choose_accuracy
+from compute.controls.imbalance import squared_imbalance
+from compute.controls.rules import Rule
+from compute.controls.sets import RESOLVENT_SET
+from compute.planning.accuracy import FINE_RULE, SHORT_RULES, choose_accuracy
+from compute.solvers.kernels.inverse import negated_inverse, tiled_square
 from compute.studies.loading import load
+from compute.summaries.measures import PRECISE
 from ingest import Graph
 from ingest.models.ppm import PlantedPartition
 from ingest.rows import point_on
@@ -25,6 +31,7 @@ def test_every_control_has_mean_zero_on_six_nodes(point):
     for graph in six_nodes.graphs():
         found = resolvents(point, graph, rule)
         rows.append([*degrees.centred(graph).values(), *found.toggle, *found.signed, *found.cavity])
+        rows[-1].append(squared_imbalance(point.runs, graph))
     probabilities = six_nodes.probabilities(point)
     assert probabilities.sum() == pytest.approx(1)
     spread = np.sqrt(probabilities @ np.square(rows))
@@ -50,7 +57,7 @@ def test_the_enumeration_matches_the_reference(reference):
 def test_one_graph_against_toggling_each_pair():
     point, rule = PlantedPartition(18, 4, 3), Rule(40, 2, 1)
     graph, signs = point.realize("precise", 0, 0), np.repeat([1, -1], 9)
-    y = 2 * rule.nodes_and_weights[0][20]
+    y = rule.nodes(point).y[20]
     slope, toggle, signed, cavity = np.zeros(4)
     for i, j in itertools.combinations(range(18), 2):
         without, with_edge = graph.adjacency.toarray(), graph.adjacency.toarray()
@@ -88,6 +95,43 @@ def test_the_slopes_bound_holds_for_other_block_models(curve):
     assert abs(slope.mean) < slope.bound + 3 * slope.se
 
 
+@pytest.mark.parametrize(
+    ("curve", "delta"),
+    [
+        *(("ppm n=1000 k=5", delta) for delta in (-7.5, 3, 9.6)),
+        *(("ppm n=500 k=10", delta) for delta in (-8, 19)),
+        ("ppm n=500 k=50", 98),
+        ("ppm n=100 k=20", 30),
+        ("sbm n=1000 k=12 q=4", 40),
+    ],
+)
+def test_a_short_rule_integrates_the_theory_within_its_bound(curve, delta):
+    point = point_on(curve, delta)
+    assert choose_accuracy(point, sought_error=1).rule in SHORT_RULES
+    assert bias.rule_error(point) < 1
+
+
+def test_the_imbalance_takes_out_the_slopes_skewed_noise():
+    point = PlantedPartition(200, 5, 2)
+    accuracy = choose_accuracy(point, sought_error=1)
+    rows = [PRECISE.of(point.realize("precise", 0, at), point, accuracy, 1) for at in range(300)]
+    design = np.array([[1, *row["controls"][:8]] for row in rows])
+    slopes = np.array([row["energy_slope"] for row in rows])
+    without = np.delete(design, 1 + RESOLVENT_SET.index("imbalance"), axis=1)
+    assert intercept(design, slopes)[1] < 0.8 * intercept(without, slopes)[1]
+
+
+@pytest.mark.parametrize("n", [2, 17, 32, 33, 150])
+@pytest.mark.parametrize(("precision", "error"), [("float32", 1e-4), ("float64", 1e-12)])
+def test_the_swept_inverse_is_lapacks(n, precision, error):
+    half = np.triu(np.random.default_rng(n).random((n, n)) < 6 / n, 1).astype(float)
+    a = half + half.T
+    exact = np.linalg.inv(a @ a + 0.25 * np.eye(n))
+    tiles = negated_inverse(tiled_square(csr_array(a)), 0.5, precision)
+    found = -np.block([list(line) for line in tiles.swapaxes(0, 1)])[:n, :n]
+    assert np.abs(found - exact).max() < error
+
+
 def test_a_tight_target_gets_float64_and_the_fine_rule():
     point = PlantedPartition(1000, 50, 8)
     loose, tight = choose_accuracy(point, 0.01), choose_accuracy(point, 1e-4)
@@ -122,6 +166,7 @@ def test_any_block_model_is_exact_by_enumeration(model, settings):
         found, middle = resolvents(point, graph, rule), rule.order // 2
         energy = np.abs(np.linalg.eigvalsh(graph.adjacency.toarray())).sum()
         controls = [each[middle] for each in (found.toggle, found.signed, found.cavity)]
+        controls.append(squared_imbalance(point.runs, graph))
         rows.append([energy, found.slope, *controls, *degrees.centred(graph).values()])
     _, slope, *means = probabilities(point) @ rows
     assert np.abs(means).max() < 1e-10

@@ -86,7 +86,8 @@ def test_on_six_nodes_the_controls_and_the_slope_are_exact(pipeline):
         "float64",
         task.accuracy.rule,
     )
-    found = [Resolvents.from_sums(task.point, task.accuracy.rule, each.sums) for each in solutions]
+    nodes = task.accuracy.rule.nodes(task.point)
+    found = [Resolvents.from_sums(nodes, each.sums) for each in solutions]
     probabilities = six_nodes.probabilities(task.point)
     assert probabilities @ [each.slope for each in found] == pytest.approx(
         six_nodes.slope(task.point), abs=1e-6

@@ -24,7 +24,7 @@ def test_intervals_cover_after_stopping_at_a_target(population):
     target = {"energy": 0.08, "precise": 0.02}[population.measure]
     found = error_bars.with_target(population, target, repeats=300)
     assert found["delta_energy_se"].max() <= target
-    assert found["realizations"].max() > error_bars.pilot_rows(population.points[0])
+    assert found["realizations"].max() > error_bars.pilot_rows(population.sweep(1))
     assert 0.92 <= np.mean(error_bars.coverage(population, found)) <= 0.98
 
 
