@@ -70,7 +70,7 @@ def paired(point: BlockModel, graphs: int, sought_error: float) -> dict[str, Bia
 
 
 def rule_error(point: BlockModel) -> float:
-    """The error of a run's rule on the cavity theory's integrand, over its bound. It has no noise."""
+    """A run's rule's error over its bound, on the cavity theory's integrand, which has no noise."""
     accuracy, q = choose_accuracy(point, sought_error=1), len(point.group_sizes)
     x, degrees = point.delta / q, base.Degrees.of(point.k, None)
 

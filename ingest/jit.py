@@ -19,6 +19,7 @@ from typing import Any, TypeVar, cast
 import numba
 from llvmlite import ir
 from numba.core import caching, cgutils, event, serialize
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -103,3 +104,8 @@ class _Cache(caching.FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         self._cache_file = _Files(Path(self.cache_path), self._impl.filename_base)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba would first load all of its compiler, which machine code does not need."""
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)

@@ -57,6 +57,11 @@ def descriptions() -> dict[str, str]:
     return {name: line.removeprefix("-- ").partition(". ")[0] for name, line in lines.items()}
 
 
+def summaries() -> list[str]:
+    """The views that have no row for each graph. As tables, each is planned only once."""
+    return [name for name in views() if name not in ("realizations", "scores", "statistic_values")]
+
+
 def everything() -> list[str]:
     return [*macros(), *views()]
 

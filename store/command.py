@@ -2,6 +2,7 @@
 
 import codecs
 import errno
+import gc
 import io
 import os
 import shlex
@@ -35,6 +36,7 @@ def run(target: str, name: str, arguments: list[str]) -> NoReturn:
     The status is 2 for bad input, 1 for a failure, and 130 if it was stopped.
     """
     stop = _Stop()
+    _start_quickly()
     _print_anything()
     _leave_the_current_folder()
     _invoked[:] = name, shlex.join([*name.split(), *arguments])
@@ -43,6 +45,7 @@ def run(target: str, name: str, arguments: list[str]) -> NoReturn:
             _app(target)(arguments, prog_name=name)
         finally:
             stop.disarm()
+            gc.freeze()  # or the interpreter would sweep every library's objects as it exits
     except BaseException as error:
         # Libraries turn an interrupt into errors of their own, so its kind tells nothing.
         if stop.asked:
@@ -85,6 +88,11 @@ def _app(target: str) -> Any:
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
     app.command()(found)
     return app
+
+
+def _start_quickly() -> None:
+    """The libraries make many objects as they load, and no garbage."""
+    gc.set_threshold(200_000)
 
 
 def _leave_the_current_folder() -> None:

@@ -1,10 +1,12 @@
 """One Parquet file of a store: its rows, and the footer that lists them."""
 
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import pyarrow as pa
@@ -44,6 +46,24 @@ def as_table(rows: list[dict[str, Any]], columns: Columns) -> pa.Table:
     """Arrow by itself would drop an unknown column without a word."""
     require_known(set().union(*rows), columns)
     return pa.Table.from_pylist(rows, arrow_schema(columns))
+
+
+def do_without_pandas() -> None:
+    """Arrow loads pandas once, only to ask if a list is a Series, which takes a fifth of a second.
+
+    Afterwards it takes a pandas frame only when told so. So this is for a command that runs
+    nobody else's code.
+    """
+
+    def refuse(name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ImportError(name)
+
+    sys.meta_path.insert(0, finder := SimpleNamespace(find_spec=refuse))
+    try:
+        pa.array([0])
+    finally:
+        sys.meta_path.remove(finder)
 
 
 def joined(tables: Iterable[pa.Table]) -> pa.Table:

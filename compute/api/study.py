@@ -11,6 +11,7 @@ from compute.execution.engine import Engine
 from compute.studies.loading import Study, load
 from compute.studies.sweep import Sweep
 from compute.studies.versions import resumed
+from queries.catalog import summaries
 from store import Store
 from store.ledger import Ledger
 from store.schema import SAMPLED
@@ -109,7 +110,7 @@ def _result(engine: Engine, sweeps: list[Sweep]) -> pl.DataFrame:
     if kept and (bare := queries.sql(NO_SPECTRUM, engine.store, curves=kept).item()):
         engine.console.print(f"{bare:,} earlier rows have no spectrum. For new rows, use --add.")
     curves = [sweep.curve for sweep in sweeps]
-    with queries.snapshot(engine.store, curves, RESULT + ALARMS, ["_fits"]) as views:
+    with queries.snapshot(engine.store, curves, RESULT + ALARMS, summaries()) as views:
         for curve, delta, p, count in queries.sql(ALARMS, views)[:1].rows():
             engine.warn(
                 f"The controls fail their audit at {counted(count, 'point')}, worst on {curve} at "

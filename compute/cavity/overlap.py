@@ -17,7 +17,7 @@ STRONGEST = 6  # of a message, since one that is sure would be infinite
 
 def best_overlap(k: float, x: Array, resolution: Resolution) -> Array:
     """Isolated nodes are left out, as in the measured overlap."""
-    if k <= 1:  # even groups that are wholly apart are then below the threshold
+    if k <= 1 or (x * x <= k).all():  # below the threshold
         return np.zeros(len(x))
     rise = np.log(np.clip(x * x / k, 1, CERTAIN))
     return np.sqrt(np.clip(rise * _square_over_rise(k, resolution)(rise), 0, 1))

@@ -21,6 +21,7 @@ from ingest.models import MODELS
 from store import DEFAULT_PATH
 from store.command import command_line, typed
 from store.errors import InputError, pairs, unknown
+from store.files import do_without_pandas
 
 OTHER_COMMANDS = ("network", "predict", "theory", "score", "statistic", "audit")
 
@@ -78,6 +79,8 @@ def sample(
         settings[key] = value
     settings = {key: value for key, value in settings.items() if value is not None}
     study = _study(what, name)
+    if not (statistics or methods) and study.lower() in (*MODELS, "quickstart"):
+        do_without_pandas()
     from compute.api.study import study_outcome  # slow to load, and --help does without it
 
     outcome = study_outcome(study, {"command": command_line(), **settings})

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scipy.linalg import qr
+import scipy
 from scipy.sparse import csc_array
 
 from compute.solvers.kernels.band import Array
@@ -37,7 +37,7 @@ def k_means(places: Array, linked: Array, rng: np.random.Generator) -> Array:
     tries = []
     for _ in range(max(TRIES // q, 1)):
         offered = damped[rng.permutation(len(some))[: 30 * q]]
-        pivots = qr(offered.T, mode="r", pivoting=True, check_finite=False)[1][:q]
+        pivots = scipy.linalg.qr(offered.T, mode="r", pivoting=True, check_finite=False)[1][:q]
         left, _, right = np.linalg.svd(offered[pivots], full_matrices=False)
         tries.append(_lloyd(some[: SAMPLE * q], left @ right))
     centres = _lloyd(some, max(tries, key=lambda each: each[1])[0])[0]

@@ -3,9 +3,8 @@
 import math
 
 import numpy as np
-from scipy.linalg import eigvals_banded, eigvalsh_tridiagonal
+import scipy
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from compute.solvers.kernels import tridiagonal
 from compute.solvers.kernels.band import Array
@@ -43,13 +42,14 @@ def banded_eigenvalues(adjacency: csr_array) -> Array | None:
     n = adjacency.shape[0]
     if adjacency.nnz > 2 * NARROW * n:
         return None
-    place, entries = np.argsort(reverse_cuthill_mckee(adjacency, True)), adjacency.tocoo()
+    place = np.argsort(scipy.sparse.csgraph.reverse_cuthill_mckee(adjacency, True))
+    entries = adjacency.tocoo()
     i, j = place[entries.row], place[entries.col]
     if (width := np.max(i - j, initial=0)) > NARROW:
         return None
     band = np.zeros((width + 1, n))
     band[abs(i - j), np.minimum(i, j)] = entries.data
-    return eigvals_banded(band, lower=True)
+    return scipy.linalg.eigvals_banded(band, lower=True)
 
 
 class Spectrum:
@@ -89,7 +89,8 @@ class Spectrum:
         return float(first), float(second), float(least)
 
     def eigenvalues(self) -> Array:
-        return self._unit * eigvalsh_tridiagonal(self._d, self._e, lapack_driver="sterf")
+        values = scipy.linalg.eigvalsh_tridiagonal(self._d, self._e, lapack_driver="sterf")
+        return self._unit * values
 
     def histogram(self, edges: Array) -> Array:
         unit = max(self._unit, edges[-1] / 1e300)  # so that tiny weights make nothing overflow

@@ -6,8 +6,8 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+import scipy
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
 from compute import machine
 from compute.solvers.dense import Spectrum
@@ -75,7 +75,7 @@ def _by_components(
     """No component of over `most_nodes` is solved exactly."""
     matrix = hubs_reduced(graph.adjacency)
     # For a symmetric matrix the strong components are the components, and quicker to find.
-    component = connected_components(matrix, connection="strong")[1]
+    component = scipy.sparse.csgraph.connected_components(matrix, connection="strong")[1]
     sizes = np.bincount(component)
     small, large = sizes[sizes <= QUICK_NODES], sizes[sizes > QUICK_NODES]
     order = np.lexsort((component, sizes[component]))

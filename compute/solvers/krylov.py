@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import eigh_tridiagonal
+import scipy
 from scipy.sparse import csr_array
 
 from compute.machine import HISTORY_BYTES
@@ -110,7 +110,7 @@ class Krylov:
         run = _Run(self._matrix, self._number, [lane], self._precision, self._tolerance)
         run.advance(np.empty((steps, KEPT, 0), self._precision))
         m = min(steps, run.spent[0])
-        values, y = eigh_tridiagonal(run.alphas[:m, 0], run.norms[1:m, 0])
+        values, y = scipy.linalg.eigh_tridiagonal(run.alphas[:m, 0], run.norms[1:m, 0])
         radii, count = run.norms[m, 0] * abs(y[-1]) + self._tolerance, 0
         for high, low in sorted(zip(values + radii, values - radii, strict=True)):
             if low > level:

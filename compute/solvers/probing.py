@@ -12,8 +12,8 @@ and Quadrature with Applications (2010).
 import math
 
 import numpy as np
+import scipy
 from scipy.sparse import csr_array
-from scipy.special import stdtrit
 
 from compute.solvers.kernels import probes
 from compute.solvers.kernels.band import Array
@@ -170,7 +170,7 @@ class Probing:
 
 
 def _t95(dof: int) -> float:
-    return float(stdtrit(dof, 0.975))
+    return float(scipy.special.stdtrit(dof, 0.975))
 
 
 def _intercept(controls: Array, values: Array) -> tuple[float, float]:

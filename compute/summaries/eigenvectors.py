@@ -1,8 +1,7 @@
 """Where in the spectrum of A the planted groups lie, and what one eigenvector can recover."""
 
 import numpy as np
-from scipy.linalg import eigh
-from scipy.sparse.linalg import eigsh
+import scipy
 
 from compute.solvers.solution import bin_edges
 from compute.summaries.base import Need, Row, Subject, summary
@@ -34,9 +33,9 @@ def eigenvectors(subject: Subject) -> Row:
         return {}
     matrix, whole = graph.adjacency[linked][:, linked], graph.n <= WHOLE_NODES or len(group) < 500
     if whole:
-        values, vectors = eigh(matrix.toarray(), overwrite_a=True, driver="evd")
+        values, vectors = scipy.linalg.eigh(matrix.toarray(), overwrite_a=True, driver="evd")
     else:
-        values, vectors = eigsh(matrix, TOP, which="LA", tol=1e-4, rng=0)
+        values, vectors = scipy.sparse.linalg.eigsh(matrix, TOP, which="LA", tol=1e-4, rng=0)
     labels = np.where(group, -1 / sizes[1], 1 / sizes[0])
     weights = (labels @ vectors) ** 2 / (labels @ labels)
     overlaps = abs(labels @ (vectors > 0))

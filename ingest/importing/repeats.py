@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 import numpy as np
 import polars as pl
-from scipy.special import pdtrc
+import scipy
 
 from ingest.readers.tables.cells import Table
 from store import files
@@ -125,7 +125,8 @@ def _same_graphs(
     a, a_squares, b, b_squares, floor = counts.to_numpy().T
     equal, pairs = (a_squares - a + b_squares - b) / 2, (a * (a - 1) + b * (b - 1)) / 2
     chance = np.sum(np.maximum(equal / pairs.clip(min=1), floor) * a * b)
-    if pdtrc(matches - 1, 1.2 * chance) < BEYOND_CHANCE:  # with room for that estimate's error
+    # With room for that estimate's error.
+    if scipy.special.pdtrc(matches - 1, 1.2 * chance) < BEYOND_CHANCE:
         return True
     if 2 * matches < (smaller := min(a.sum(), b.sum())) or matches == 1 < max(a.sum(), b.sum()) / 9:
         return False
