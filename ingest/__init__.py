@@ -11,7 +11,7 @@ from store.exports import lazily
 if TYPE_CHECKING:
     from ingest.graph import Graph
     from ingest.importing.results import import_results
-    from ingest.readers import read_network
+    from ingest.readers.reading import read_network
     from ingest.rows import replay
 
 __all__ = ["Graph", "import_results", "read_network", "replay"]
@@ -20,6 +20,6 @@ __getattr__ = lazily(
     __name__,
     Graph="graph",
     import_results="importing.results",
-    read_network="readers",
+    read_network="readers.reading",
     replay="rows",
 )

@@ -36,6 +36,9 @@ def results(
 
     Example: detectability import old.csv --set model=ppm --set n=1000 --column energy=E
     """
+    from store.files import do_without_pandas  # --help does without Arrow
+
+    do_without_pandas()
     given: dict[str, Any] = pairs("--set", constants)
     added = ingest.import_results(file, store, pairs("--column", columns), overlaps, **given)
     print(f"Added {added:,} rows to {store}." + ("" if added else " It already holds them all."))

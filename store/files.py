@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -73,8 +73,8 @@ def joined(tables: Iterable[pa.Table]) -> pa.Table:
 
 def conformed(rows: pa.Table, fields: pa.Schema) -> pa.Table:
     """In this order and these types, with NULL for a column that the rows lack."""
-    have = set(rows.column_names)
-    columns = [rows[f.name] if f.name in have else pa.nulls(len(rows), f.type) for f in fields]
+    have, nulls = set(rows.column_names), cache(partial(pa.nulls, len(rows)))
+    columns = [rows[f.name] if f.name in have else nulls(f.type) for f in fields]
     return pa.Table.from_arrays(columns, names=fields.names).cast(fields)
 
 

@@ -42,7 +42,9 @@ def new_rows(rows: pa.Table, held: Holdings) -> tuple[pa.Table, Holdings]:
     kept, holdings, realizations = [np.empty(0, int)], {}, rows["realization"].to_numpy()
     for key, positions in groups(rows, Stream._fields).items():
         stream = Stream._make(key)
-        numbers, first = np.unique(realizations[positions], return_index=True)
+        numbers, first = realizations[positions], np.arange(len(positions))
+        if (np.diff(numbers) <= 0).any():
+            numbers, first = np.unique(numbers, return_index=True)
         bounds = [end for span in held.get(stream, []) for end in (span.start, span.stop)]
         new = np.searchsorted(bounds, numbers, side="right") % 2 == 0
         kept.append(positions[first[new]])

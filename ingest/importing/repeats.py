@@ -32,10 +32,13 @@ def source_of(body: Table) -> str:
 
 
 def unseen(
-    ledger: Ledger, source: str, rows: pl.DataFrame, values: list[str], overlaps: bool | None
+    ledger: Ledger, source: str, points: pl.DataFrame, rows: pl.DataFrame, overlaps: bool | None
 ) -> pl.DataFrame:
     """The rows that the store lacks. `overlaps` says whether earlier files hold the same graphs."""
-    earlier = _imported(ledger, [*KEY, *values]).partition_by("source", as_dict=True)
+    values = rows.drop("point", "realization").columns
+    if not (earlier := _imported(ledger, [*KEY, *values]).partition_by("source", as_dict=True)):
+        return rows
+    rows = rows.hstack(points.select(POINT)[rows["point"]])
     if (own := earlier.pop((source,), None)) is not None:
         held = [*KEY, *(name for name in values if own[name].count())]
         if held == KEY or len(_matched(own.cast(rows.select(held).schema), rows, held)) < len(own):
@@ -52,7 +55,7 @@ def unseen(
             repeats = _matched(ours, other, shared)
             if len(repeats) and (overlaps or _same_graphs(ours, other, steps, len(repeats))):
                 rows = rows.join(repeats, KEY, how="anti", maintain_order="left")
-    return rows
+    return rows.drop(POINT)
 
 
 def _alike(

@@ -10,9 +10,9 @@ import numpy as np
 from ingest.arcs import Arcs
 from ingest.convert import as_graph, library_arcs, with_attributes
 from ingest.network import Network
-from ingest.readers import read_network
 from ingest.readers.convention import network_of
 from ingest.readers.options import Options
+from ingest.readers.reading import read_network
 from store.errors import InputError
 
 

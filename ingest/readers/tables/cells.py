@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -23,13 +23,15 @@ MISSING = ("NA", "N/A", "NaN", "nan", "#N/A", "null", "NULL", "None")
 _NUMBER = re.compile(r"[-+]?(\d[\d.,]*|\.\d+)(e[-+]?\d+)?|true|false", re.I)
 
 Codes = NDArray[np.int32]
+Coding = Callable[[list[pa.Array], bool], tuple[pa.Array, Codes]]
 
 
 @dataclass(frozen=True)
 class Table:
     """Each distinct cell is one of `words`, so that columns compare as integers. Word 0 is empty.
 
-    `codes` holds the rows one after another, each up to its last filled cell.
+    `codes` holds the rows one after another, each up to its last filled cell. A table that is only
+    read for its numbers may be `listed` instead, with a word for every filled cell.
     """
 
     path: Path
@@ -153,6 +155,15 @@ def as_weights(cells: pl.Series) -> NDArray[np.float64]:
     cells = cells.str.to_lowercase().str.replace("−", "-")
     words = {*cells.filter(np.isnan(numbers)).drop_nulls().unique()} - {*map(str.lower, MISSING)}
     return as_numbers(cells.replace(TRUTHS) if words <= TRUTHS.keys() else cells)
+
+
+def listed(cells: list[pa.Array], trimmed: bool = False) -> tuple[pa.Array, Codes]:
+    """As `encoded`, but equal cells are not sought out. Measurements have none."""
+    words = pa.concat_arrays([pa.array([""], cells[0].type), *cells])
+    words = words if trimmed else pc.utf8_trim_whitespace(words)
+    codes = np.arange(1, len(words), dtype=np.int32)
+    codes[np.asarray(pc.binary_length(words))[1:] == 0] = 0
+    return words, codes
 
 
 def encoded(cells: list[pa.Array], trimmed: bool = False) -> tuple[pa.Array, Codes]:

@@ -11,20 +11,20 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ingest.readers.source import Source
-from ingest.readers.tables.cells import Table, as_numbers, encoded
+from ingest.readers.tables.cells import Coding, Table, as_numbers, encoded
 from ingest.readers.tables.text import read_text, without_comments
 from store.errors import InputError
 
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 
 
-def read_table(source: Source, separator: str | None = None) -> Table:
+def read_table(source: Source, separator: str | None = None, coding: Coding = encoded) -> Table:
     if source.data.startswith(b"PAR1"):
-        table = _parquet(source)
+        table = _parquet(source, coding)
     elif source.data.startswith((b"PK\3\4", _OLD_WORKBOOK)):
         table = _workbook(source)
     else:
-        table = read_text(source, separator)
+        table = read_text(source, separator, coding)
     source.require_no_part()
     if not len(table):
         cause = "only comments" if any(map(str.strip, table.comments)) else "no rows"
@@ -32,7 +32,7 @@ def read_table(source: Source, separator: str | None = None) -> Table:
     return table
 
 
-def from_frame(path: Path, frame: pl.DataFrame, named: bool) -> Table:
+def from_frame(path: Path, frame: pl.DataFrame, named: bool, coding: Coding = encoded) -> Table:
     columns = []
     for column in frame:
         if column.dtype == pl.Binary:
@@ -46,14 +46,14 @@ def from_frame(path: Path, frame: pl.DataFrame, named: bool) -> Table:
             text = text.str.strip_suffix(".0")
         top = [pa.array([column.name], pa.large_string())] if named else []
         columns += [*top, text.to_arrow().cast(pa.large_string())]
-    words, codes = encoded(columns or [pa.array([], pa.string())])
+    words, codes = coding(columns or [pa.array([], pa.string())], False)
     rows = len(frame) + named if columns else 0
     widths, lines = np.full(rows, frame.width, np.int32), np.arange(rows, dtype=np.int32)
     by_row = codes.reshape(frame.width, rows).T.ravel()
     return Table(path, words, by_row, widths, lines + (not named), named=named).tidied()
 
 
-def _parquet(source: Source) -> Table:
+def _parquet(source: Source, coding: Coding) -> Table:
     try:
         frame = pl.read_parquet(source.data)
         about = json.loads(pl.read_parquet_metadata(source.data).get("pandas", "{}"))
@@ -62,7 +62,8 @@ def _parquet(source: Source) -> Table:
     # pandas writes its index last.
     columns = sorted(frame, key=lambda column: column.name not in about.get("index_columns", []))
     frame = frame.select(column for column in columns if not column.dtype.is_nested())
-    return from_frame(source.path, frame.rename({"__index_level_0__": "index"}, strict=False), True)
+    frame = frame.rename({"__index_level_0__": "index"}, strict=False)
+    return from_frame(source.path, frame, True, coding)
 
 
 def _workbook(source: Source) -> Table:

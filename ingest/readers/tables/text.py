@@ -7,6 +7,7 @@ import itertools
 import re
 import unicodedata
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,16 +16,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ingest.readers.source import Source
-from ingest.readers.tables.cells import Table, encoded
+from ingest.readers.tables.cells import Coding, Table, encoded
 from store.errors import InputError
 
-BLOCK = 2**22  # bytes that are split at once
+BLOCK, THREADS = 2**22, 2  # bytes that are split at once, and blocks
 _COMMENT = rb"(?m)^ *[#%](?:[ \t#%].*)?$"
 _TRAILING_COMMENT = rb"|[ \t]# .*$"
 _SPACED = re.compile(r"\s*[^\s,;|]+ +[^\s,;|]+ +(\{|-?\d+,\d+\s*$)")  # its commas part no columns
 
 
-def read_text(source: Source, given: str | None) -> Table:
+def read_text(source: Source, given: str | None, coding: Coding = encoded) -> Table:
     data = source.data
     if not data.isascii() or b"\r" in data:
         data = unicodedata.normalize("NFC", source.text()).encode()
@@ -34,9 +35,9 @@ def read_text(source: Source, given: str | None) -> Table:
     comments = tuple(itertools.takewhile(lambda line: line[0] in "#%\n", lines))
     start = sum(len(line.encode()) for line in comments)
     separator = given or _separator(data[start : start + 2**16] or data[: 2**16])
-    table = _split(source.path, data, separator)
+    table = _split(source.path, data, separator, coding)
     if separator == "\t" and not given and b" " in data and _spaces_stand_for_tabs(table):
-        table = _split(source.path, data, " ")
+        table = _split(source.path, data, " ", coding)
     return replace(table, comments=comments)
 
 
@@ -60,7 +61,7 @@ def _spaces_stand_for_tabs(table: Table) -> bool:
     return bool(spaced.any() and tabbed.all() and not (spaced & ~numbers)[tabbed].any())
 
 
-def _split(path: Path, data: bytes, separator: str) -> Table:
+def _split(path: Path, data: bytes, separator: str, coding: Coding) -> Table:
     # Comments go before the parser sees their stray quotes. Their lines stay, to keep the count.
     removed: tuple[int, ...] = ()
     if (last := max(data.rfind(b"#"), data.rfind(b"%"))) >= 0:
@@ -73,21 +74,28 @@ def _split(path: Path, data: bytes, separator: str) -> Table:
     blocks = [*(_quoted(path, data, separator, lines) if b'"' in data else _plain(data, separator))]
     widths = np.concatenate([np.diff(block.offsets) for block in blocks])
     places = np.array(lines, np.int32) if lines else np.arange(1, len(widths) + 1, dtype=np.int32)
-    words, codes = encoded([block.values for block in blocks], separator == " " and not lines)
+    is_bare = data.isascii() and not any(space in data for space in b" \t\v\f\x1c\x1d\x1e\x1f")
+    trimmed = not lines and (separator == " " or is_bare)
+    words, codes = coding([block.values for block in blocks], trimmed)
     return Table(path, words, codes, widths, places, separator, comment_lines=removed).tidied()
 
 
 def _plain(data: bytes, separator: str) -> Iterator[pa.ListArray]:
-    start = 0
-    while start <= len(data):
-        end = data.find(b"\n", start + BLOCK) if len(data) > start + BLOCK else -1
-        block = data[start:end] if end >= 0 else data[start:].rstrip(b"\n")
+    def split(start: int, end: int) -> pa.ListArray:
+        block = data[start + 1 : end] if end < len(data) else data[start + 1 :].rstrip(b"\n")
         lines = pc.split_pattern(pa.array([block], pa.string()), "\n").values
         if separator == " ":
-            yield pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines))
-        else:
-            yield pc.split_pattern(lines, separator)
-        start = end + 1 if end >= 0 else len(data) + 1
+            return pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines))
+        return pc.split_pattern(lines, separator)
+
+    ends = [-1]
+    while (end := data.find(b"\n", ends[-1] + BLOCK)) >= 0:
+        ends.append(end)
+    if len(ends) == 1:
+        yield split(-1, len(data))
+        return
+    with ThreadPoolExecutor(THREADS) as threads:
+        yield from threads.map(split, ends, [*ends[1:], len(data)])
 
 
 def _quoted(path: Path, data: bytes, separator: str, lines: list[int]) -> Iterator[pa.ListArray]:
