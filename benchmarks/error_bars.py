@@ -133,7 +133,9 @@ def views() -> Iterator[duckdb.DuckDBPyConnection]:
 
 def estimate(connection: duckdb.DuckDBPyConnection, rows: pl.DataFrame) -> pl.DataFrame:
     connection.register("drawn", rows)
-    connection.execute("create or replace view realizations as from drawn")
+    connection.execute(
+        "create or replace macro stored_realizations() as table select *, null as summed from drawn"
+    )
     alarms = "select curve, delta, alarm from control_audit"
     return connection.sql(f"from ({ESTIMATES}) left join ({alarms}) using (curve, delta)").pl()
 

@@ -19,6 +19,7 @@ from benchmarks import timing
 from benchmarks.reading import write_edges
 from ingest.models.ppm import PlantedPartition
 from queries import catalog
+from store.schema import SUMS
 
 SUMMARY = """
 import numpy as np
@@ -55,7 +56,8 @@ pandas.read_parquet(sys.argv[1]).groupby(["curve", "delta"]).energy.agg(["mean",
 
 def _tables(store: Path) -> str:
     patterns = {"realizations": "*/*", "baselines": "*", "theory": "*"}
-    return "".join(
+    sums = ", ".join(f"null::{kind} as {name}" for name, kind in SUMS.items())
+    return f"create macro stored_sums() as table select {sums} where false;" + "".join(
         f"create macro stored_{table}() as table from '{store}/{table}/{pattern}.parquet';"
         for table, pattern in patterns.items()
     )

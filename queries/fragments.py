@@ -28,5 +28,6 @@ FRAGMENTS = {
     "every_control": _controls(MOST_CONTROLS),
     "degree_controls": _controls(DEGREE_CONTROLS),
     "most_controls": f"if(control_set = 'degree-v1', {DEGREE_CONTROLS}, {MOST_CONTROLS})",
+    "variable_count": str(len(_VARIABLES)),
     "sums_of_products": _sums_of_products(),
 }

@@ -1,5 +1,6 @@
 """The macros `stored_TABLE()`, through which the views read a store's files."""
 
+import json
 from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
@@ -10,7 +11,7 @@ from duckdb import ConstantExpression as Constant
 from store import Store
 from store.holdings import FOOTER_KEY, Footer, require_no_repeats
 from store.ledger import Ledger
-from store.schema import PARTITIONS, REQUIRED, TABLES
+from store.schema import PARTITIONS, REQUIRED, SUMS, SUMS_KEY, TABLES
 
 Curves = Iterable[str] | None  # the only curves whose graphs are read
 
@@ -25,6 +26,9 @@ _STORED = """create or replace macro stored_{table}() as table
 from read_parquet(in_store({names}), hive_partitioning = false, schema = map {{
 {columns}
 }});"""
+_SUMS = """create or replace macro stored_sums() as table
+select unnest(from_json(decode(value), {shape}), recursive := true)
+from parquet_kv_metadata(in_store({names})) where key = '{key}';"""
 _ABSENT = "create or replace macro stored_{table}() as table select {columns} where false;"
 
 
@@ -48,7 +52,10 @@ def source(connection: duckdb.DuckDBPyConnection, store: Store, table: str, name
         f"    {name}: {{name: {name}, type: {kind}, default_value: null}}"
         for name, kind in (map(Constant, column) for column in columns.items())
     )
-    return _STORED.format(table=table, names=names, columns=",\n".join(entries))
+    text = _STORED.format(table=table, names=names, columns=",\n".join(entries))
+    if table == "realizations":
+        text += "\n" + _SUMS.format(shape=Constant(json.dumps([SUMS])), names=names, key=SUMS_KEY)
+    return text
 
 
 def file_names(store: Store, table: str, curves: Curves = None) -> str:

@@ -11,6 +11,7 @@ from store.holdings import Footer
 from store.keys import new_records, new_rows
 from store.layout import Store
 from store.locks import StoreInUseError, alone, reading, replace
+from store.sums import is_worth_summing
 from store.tables import create, key_columns, widened
 
 FILE_BYTES = 32_000_000  # no larger file is made, which bounds the memory needed
@@ -32,6 +33,10 @@ def compact(store: Store) -> int:
         for folder in store.folders(table):
             while len(batch := _smallest(store, folder)) > 1:
                 saved += _join(store, table, batch, PATIENCE)
+    for path in store.table_files("realizations"):  # an earlier release's large files have no sums
+        holdings = files.read_footer(path, "realizations").holdings
+        if is_worth_summing(holdings) and files.read_sums(path, "realizations") is None:
+            _join(store, "realizations", [path], PATIENCE)
     return saved
 
 

@@ -1,5 +1,6 @@
 """One Parquet file of a store: its rows, and the footer that lists them."""
 
+import json
 import os
 import sys
 from collections.abc import Iterable, Iterator
@@ -15,7 +16,8 @@ import pyarrow.parquet as pq
 from store import schema
 from store.errors import DamageError
 from store.holdings import FOOTER_KEY, Footer
-from store.schema import REQUIRED, TABLES, Columns, require_known
+from store.schema import REQUIRED, SUMS_KEY, TABLES, Columns, require_known
+from store.sums import is_worth_summing, sums_of
 
 _ARROW = {
     **{schema.TEXT: pa.string(), schema.INTEGER: pa.int64(), "integer": pa.int32()},
@@ -79,6 +81,12 @@ def conformed(rows: pa.Table, fields: pa.Schema) -> pa.Table:
 
 
 def write(rows: pa.Table, path: Path, footer: Footer) -> None:
+    about = {FOOTER_KEY: footer.text}
+    if "summed" in rows.column_names:
+        if is_worth_summing(footer.holdings):
+            about[SUMS_KEY] = json.dumps(sums_of(rows))
+        mark = pa.repeat(pa.scalar(SUMS_KEY in about or None, pa.bool_()), len(rows))
+        rows = rows.set_column(rows.schema.get_field_index("summed"), "summed", mark)
     fields = list(rows.schema)
     leaves = [f"{f.name}.list.element" if pa.types.is_list(f.type) else f.name for f in fields]
     # Measured numbers are all different and hardly compress, so they are stored as they are.
@@ -96,7 +104,7 @@ def write(rows: pa.Table, path: Path, footer: Footer) -> None:
     }
     with _native(path, "w") as file, pq.ParquetWriter(file, rows.schema, **options) as writer:
         writer.write_table(rows, row_group_size=ROW_GROUP)
-        writer.add_key_value_metadata({FOOTER_KEY: footer.text})
+        writer.add_key_value_metadata(about)
 
 
 def _native(path: Path, mode: str) -> pa.NativeFile:
@@ -136,6 +144,12 @@ def read_schema(path: Path, table: str) -> pa.Schema:
 def read_footer(path: Path, table: str) -> Footer:
     with _opened(path, table) as parquet:
         return Footer.read(parquet.metadata.metadata[FOOTER_KEY.encode()])
+
+
+def read_sums(path: Path, table: str) -> list[dict[str, Any]] | None:
+    with _opened(path, table) as parquet:
+        text = parquet.metadata.metadata.get(SUMS_KEY.encode())
+        return None if text is None else json.loads(text)
 
 
 def read(path: Path, table: str, columns: list[str] | None = None) -> pa.Table:

@@ -85,7 +85,19 @@ REALIZATIONS = {
     "node_entries": REALS,
     "node_ds": REALS,
     "node_found": COUNTS,
+    # True if its file's footer has its sums, and otherwise NULL
+    "summed": SWITCH,
 }
+
+# An entry of those sums. Each spread is a variance about its own mean, and the biases are totals.
+SUMS = {
+    **dict.fromkeys(("curve", "model", "control_set"), TEXT),
+    **dict.fromkeys(("n", "graphs", "slopes", "counted"), INTEGER),
+    **dict.fromkeys(("k", "gamma", "delta", "inside_share", "kesten_stigum", "plain"), REAL),
+    **dict.fromkeys(("plain_spread", "edges", "edge_spread", "energy_bias", "slope_bias"), REAL),
+    "products": f"{REALS}[]",  # of 1, the controls, the energy and the slope
+}
+SUMS_KEY = "spectral_detectability.sums"
 
 STATISTICS = {
     **_WHICH_GRAPH,

@@ -57,7 +57,10 @@ def schema_of(store: Store, table: str) -> pa.Schema:
 
 def widened(store: Store, table: str, offered: pa.Schema) -> pa.Schema:
     """The table's schema, once it has taken on whichever of these columns it lacks."""
-    if set(offered.names) - set((schema := schema_of(store, table)).names):
+    source = store.schema_source(table)
+    stored = files.read_schema(source, table) if source else pa.schema([])
+    schema = _union(files.arrow_schema(TABLES.get(table, {})), stored)
+    if {*offered.names, *schema.names} - {*stored.names}:
         with writing(store):
             write_schema(store, table, schema := _union(schema_of(store, table), offered))
     return schema

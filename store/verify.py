@@ -15,6 +15,7 @@ from store.keys import groups, new_records, new_rows
 from store.layout import EMPTY_FILE, SCHEMA_FILE, Store
 from store.ledger import Ledger
 from store.locks import alone, reading, replace
+from store.sums import are_sums_of
 from store.tables import create, key_columns, widened
 
 
@@ -93,6 +94,8 @@ def _checked(store: Store, table: str, path: Path, thorough: bool) -> Footer:
     if thorough:
         rows = files.read(path, table)
         if partitioned and new_rows(rows, {})[1] != footer.holdings:
+            raise DamageError(path, "damaged")
+        if "summed" in rows.column_names and not are_sums_of(files.read_sums(path, table), rows):
             raise DamageError(path, "damaged")
     return footer
 

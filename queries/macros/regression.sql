@@ -15,6 +15,25 @@ create or replace macro affordable_controls(graphs, v, n) as
         10 + graphs * (2 * v / n) ^ 3 / 12
     )));
 
+-- NULL counts as 0.
+create or replace macro matrix_sum(matrices) as
+    list_transform(
+        matrices[1],
+        lambda r, i: list_transform(
+            r, lambda x, j: ifnull(list_sum(list_transform(matrices, lambda m: m[i][j])), 0)
+        )
+    );
+
+-- A square matrix of (1, some controls, energy, slope), with room made for `size` variables.
+create or replace macro place_among(i, few, size) as
+    case when i > size - 2 then i - size + few when i <= few - 2 then i end;
+
+create or replace macro spread_out(square, size) as
+    list_transform(range(1, size + 1), lambda i: list_transform(
+        range(i, size + 1),
+        lambda j: square[place_among(i, len(square), size)][place_among(j, len(square), size)]
+    ));
+
 create or replace macro eliminate_first(m) as
     list_transform(
         m[2:],

@@ -1,40 +1,35 @@
--- One row a point and control set: the sums of products that a regression needs.
--- The variables are 1, the controls, the energy and the slope. Those that a set lacks stay NULL
--- until the end: the union makes them constant, which DuckDB sums at almost no cost.
--- Reads: realizations
-with graphs as not materialized (
+-- One row a point and control set: the sums of products over all its graphs.
+-- Reads: _sums
+with centres as (
     select
-        $curve, delta, control_set, controls, 1::double as one, energy, energy_slope,
-        inside_share, kesten_stigum, edges, energy_bias, slope_bias, len(controls) as listed
-    from realizations
-    where energy is not null
-),
-
-variables as (
-    select * exclude (controls), $every_control
-    from graphs where control_set != 'degree-v1'
-    union all by name
-    select * exclude (controls, energy_slope), $degree_controls
-    from graphs where control_set = 'degree-v1'
-    union all by name
-    select * exclude (controls, listed) from graphs where control_set is null
+        *,
+        sum(graphs * plain) over fit / sum(graphs) over fit as mean_energy,
+        sum(counted * edges) over fit / sum(counted) over fit as mean_edges
+    from _sums
+    window fit as (partition by $curve, delta, control_set)
 )
 
 select
     $curve, delta, control_set,
     any_value(inside_share) as inside_share,
     curve_threshold(model, k, any_value(kesten_stigum)) as threshold,
-    count(*) as graphs,
-    count(energy_slope) = count(*) as has_slope,
-    avg(energy) as plain,
-    var_pop(energy) as plain_spread,
-    ifnull(var_samp(edges), 0) as edge_count_variance,
-    ifnull(sum(v.energy_bias), 0) / count(*) as energy_bias,
-    ifnull(sum(v.slope_bias), 0) / count(*) as slope_bias,
+    sum(c.graphs)::bigint as graphs,
+    sum(slopes) = sum(c.graphs) as has_slope,
+    any_value(mean_energy) as plain,
+    if(
+        min(c.plain) = max(c.plain) and max(c.plain_spread) = 0,
+        0,
+        sum(c.graphs * (c.plain_spread + (c.plain - mean_energy) ^ 2)) / sum(c.graphs)
+    ) as plain_spread,
+    ifnull(
+        sum(counted * (edge_spread + (edges - mean_edges) ^ 2)) / nullif(sum(counted) - 1, 0), 0
+    ) as edge_count_variance,
+    ifnull(sum(c.energy_bias), 0) / sum(c.graphs) as energy_bias,
+    ifnull(sum(c.slope_bias), 0) / sum(c.graphs) as slope_bias,
     if(
         max(listed) > $most_controls,
         error(control_set || ' has more controls than this release sums. Upgrade the toolkit.'),
-        list_transform($sums_of_products, lambda r: list_transform(r, lambda x: ifnull(x, 0)))
+        matrix_sum(list(c.moments))
     ) as moments
-from variables as v
+from centres as c
 group by $curve, delta, control_set
