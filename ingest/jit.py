@@ -25,6 +25,7 @@ from numba.extending import intrinsic
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 ROOT = Path(__file__).parent.parent
+_DEFAULTS = {"error_model": "numpy", "nogil": True, "no_cfunc_wrapper": True}
 _COMPILES = re.compile(rb"^(from ingest\.jit|from numba|import numba)", re.MULTILINE)
 
 
@@ -32,7 +33,7 @@ def jit(**options: Any) -> Callable[[Function], Function]:
     """Compile on first use, and keep the machine code on disk where a folder is writable."""
 
     def decorate(function: Function) -> Function:
-        compiled = numba.njit(**{"error_model": "numpy", "nogil": True, **options})(function)
+        compiled = numba.njit(**_DEFAULTS | options)(function)
         with suppress(RuntimeError):  # no folder is writable
             compiled._cache = _Cache(function)
         return cast(Function, compiled)
