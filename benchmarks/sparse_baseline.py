@@ -1,6 +1,8 @@
 """The sparse path's peers: NumPy or igraph sampling, and `scipy.sparse.linalg.eigsh`."""
 
 import time
+from collections.abc import Iterator
+from itertools import combinations_with_replacement
 
 import igraph
 import numpy as np
@@ -8,6 +10,7 @@ from scipy.sparse import coo_array, csr_array
 from scipy.sparse.linalg import LinearOperator, eigsh
 
 from ingest.models import Model
+from ingest.models.blocks import BlockModel
 from ingest.models.powerlaw import PowerLaw
 from ingest.models.ppm import PlantedPartition
 from ingest.models.stubs import StubModel
@@ -22,21 +25,32 @@ def _symmetric(n: int, blocks: list[np.ndarray]) -> csr_array:
 
 def with_numpy(point: Model, rng: np.random.Generator) -> csr_array:
     """In the peer's favour, repeats and loops are not repaired, and s is merely truncated."""
-    half = point.n // 2
-    if isinstance(point, PlantedPartition):
-        inside, outside = half * (half - 1) // 2, half * half
-        counts = rng.binomial([inside, inside, outside], [point.p_aa, point.p_aa, point.p_ab])
-        ends = [rng.integers(half, size=(count, 2)) for count in counts]
-    else:
-        assert isinstance(point, StubModel)
-        s = np.ones(half, int)
-        if isinstance(point, PowerLaw):
-            law = np.arange(1.0, np.sqrt(half * point.mean_strength / point.k)) ** -point.gamma
-            s += rng.choice(len(law), half, p=law / law.sum())
-        inner, outer = (np.repeat(np.arange(half), c * s) for c in (point.c_in, point.c_out))
-        ends = [rng.permutation(inner)[len(inner) % 2 :].reshape(-1, 2) for _ in range(2)]
-        ends.append(np.c_[outer, rng.permutation(outer)])
-    return _symmetric(point.n, [ends[0], ends[1] + half, ends[2] + [0, half]])
+    if isinstance(point, BlockModel):
+        return _symmetric(point.n, [*_blocks(point, rng)])
+    assert isinstance(point, StubModel)
+    s = np.ones(half := point.n // 2, int)
+    if isinstance(point, PowerLaw):
+        law = np.arange(1.0, np.sqrt(half * point.mean_strength / point.k)) ** -point.gamma
+        s += rng.choice(len(law), half, p=law / law.sum())
+    inner, outer = (np.repeat(np.arange(half), c * s) for c in (point.c_in, point.c_out))
+    one, two = (rng.permutation(inner)[len(inner) % 2 :].reshape(-1, 2) for _ in range(2))
+    return _symmetric(point.n, [one, two + half, np.c_[outer, rng.permutation(outer) + half]])
+
+
+def _blocks(point: BlockModel, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    sizes, theta = point.group_sizes, point.theta
+    starts = np.cumsum([0, *sizes])
+
+    def ends(group: int, count: int) -> np.ndarray:
+        nodes = np.arange(starts[group], starts[group + 1])
+        if theta is None:
+            return rng.integers(nodes[0], nodes[-1] + 1, count)
+        shares = theta[nodes] / theta[nodes].sum()
+        return rng.permutation(np.repeat(nodes, rng.multinomial(count, shares)))
+
+    for a, b in combinations_with_replacement(range(len(sizes)), 2):
+        count = rng.poisson(point.probabilities[0][a, b] * sizes[a] * sizes[b] / (1 + (a == b)))
+        yield np.c_[ends(a, count), ends(b, count)]
 
 
 def with_igraph(point: Model, _: np.random.Generator) -> csr_array:

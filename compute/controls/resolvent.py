@@ -18,7 +18,7 @@ from compute.solvers.kernels.lanes import WIDTH
 from compute.solvers.kernels.toggles import toggle_sums
 from ingest.models.blocks import Runs
 
-FLOAT32_CONDITION = 2e4  # of A² + y²; a worse matrix is inverted in float64
+FLOAT32_CONDITION = 2e4  # of A² + y²
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,10 @@ class Resolvents:
         return cls(float(nodes.weights @ sums[0]), *sums[1:])
 
 
+def inverse_precision(precision: str, lambda_1: float, y: float) -> str:
+    return precision if (lambda_1 / y) ** 2 < FLOAT32_CONDITION else "float64"
+
+
 def pair_sums(
     runs: Runs, adjacency: csr_array, lambda_1: float, nodes: Nodes, precision: str
 ) -> Array:
@@ -43,7 +47,7 @@ def pair_sums(
     n, square, sums = adjacency.shape[0], tiled_square(adjacency), np.empty((4, len(nodes.y)))
     contrasts = np.repeat(runs.contrasts, np.diff(runs.starts), axis=0)
     for node, y in enumerate(nodes.y):
-        dtype = precision if (lambda_1 / y) ** 2 < FLOAT32_CONDITION else "float64"
+        dtype = inverse_precision(precision, lambda_1, y)
         inverse = negated_inverse(square, y, dtype)
         panels = inverse.reshape(len(inverse), -1, WIDTH)[:, :n]
         x = (panels.mT @ contrasts.astype(dtype)).reshape(-1, contrasts.shape[1])[:n].astype(float)

@@ -15,7 +15,10 @@ from typing import Any
 import loky
 from threadpoolctl import threadpool_limits
 
+from compute import machine
 from compute.execution.discovery import Site, survey
+from compute.execution.pipeline import full_batch_bytes
+from compute.execution.tasks import Task
 from compute.execution.workers import Workers
 from compute.machine import ONE_THREAD
 from compute.solvers.device.driver import visible_gpus
@@ -26,6 +29,7 @@ KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": s
 # Or loky restarts a worker that grows by 300 MB, as one does when it loads a GPU's libraries.
 LET_GROW = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
 OWN_MODULES = {"PYTHONSAFEPATH": "1"}  # or a worker would start by importing from the user's folder
+WORKERS_A_GPU = 4  # since one cannot sample graphs and make rows as fast as a GPU solves them
 _DEATH = (
     "A worker died, perhaps for lack of memory. Finished rows are kept. "
     "Rerun to resume, with fewer --workers if it happens again."
@@ -102,7 +106,7 @@ class ThisProcess(Workers):
 
 
 class Devices(_Processes):
-    """One process a GPU, each seeing only its own. They end with the run, to free the GPUs.
+    """Processes that each see one GPU. They end with the run, to free the GPUs.
 
     Every GPU is tried, and one that fails its first test is left out.
     """
@@ -110,11 +114,18 @@ class Devices(_Processes):
     def __init__(self, backend: str, count: int | None) -> None:
         self._lanes: dict[Any, list[Future[Any]]] = {}  # each executor's unfinished futures
         try:
-            self.site, gpus = self._tried(backend, visible_gpus()[:count] or [""])
+            self.site, self._gpus = self._tried(backend, visible_gpus()[:count] or [""])
         except BaseException:
             self.abandon()
             raise
         self.backend = self.site.backend
+
+    def fill(self, plan: list[Task], count: int | None) -> None:
+        """Have `count` workers, or as many as keep the GPUs busy and fit in their memory."""
+        gpus = self._gpus
+        if count is None and self.site.gpu:
+            room = int(self.site.device_bytes // max(map(full_batch_bytes, plan)))
+            count = min(len(gpus) * min(room, WORKERS_A_GPU), machine.usable_cores())
         for at in range(len(gpus), count or 0):
             self._add_lane(gpus[at % len(gpus)])
 

@@ -4,10 +4,13 @@ import math
 import threading
 import time
 from collections import defaultdict
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache
 from itertools import islice
+from typing import cast
 
 import numpy as np
 import pyarrow as pa
@@ -18,37 +21,46 @@ from compute.execution.tasks import Task, rows_on_cpu, run_task
 from compute.planning.accuracy import choose_accuracy
 from compute.solvers.device import batch
 from compute.solvers.device.backend import Backend, load
-from compute.solvers.retry import first_sound
+from compute.solvers.device.householder import bordered_size
+from compute.solvers.solution import Solution
 from compute.summaries.base import Row, Subject
 from compute.summaries.controls import has_controls
 from ingest.graph import Graph
+from ingest.models.blocks import BlockModel
 from ingest.models.ppm import PlantedPartition
 from store.errors import RunError
 from store.files import joined
 
 THREADS = 3  # one sampling, one on the device, one finishing
-# Bytes for each pair of nodes: matrices of the working precision, most of them the eigensolver's
-# workspace, and the float64 temporaries of the resolvent.
+# Bytes for each pair of nodes: matrices of the working precision, with each thread's reflections,
+# and the float64 temporaries of the resolvent.
 MATRICES, RESOLVENT_BYTES = 10, 64
-SECULAR_BYTES = 4096  # for each node
 # Matrix entries in a batch. Beyond this the device gains nothing, and the pipeline fills slowly.
 GPU_ENTRIES, CPU_ENTRIES = 2**27, 2**20
 MOST_GRAPHS = 256
 SHORTAGE_SECONDS = 600  # after which a halved batch tries its full size again
-# The solvers change their method with n, for the last time below this range's top.
+# The libraries choose their kernels by n, much alike beyond this range's top.
 TRIAL_NODES, TRIAL_GRAPHS = (64, 1200), 4
 
 
-def graph_bytes(task: Task, precision: str) -> int:
-    pair = MATRICES * np.dtype(precision).itemsize
+def graph_bytes(task: Task) -> int:
+    pair = MATRICES * np.dtype(task.accuracy.precision).itemsize
     pair += RESOLVENT_BYTES if task.measure.has_slope else 0
-    return pair * task.point.n**2 + SECULAR_BYTES * task.point.n
+    return pair * bordered_size(task.point.n) ** 2
+
+
+def _full_batch(task: Task, entries: int) -> int:
+    return min(max(entries // task.point.n**2, 1), MOST_GRAPHS)
+
+
+def full_batch_bytes(task: Task) -> int:
+    return _full_batch(task, GPU_ENTRIES) * graph_bytes(task)
 
 
 def fits(task: Task, free_bytes: float) -> bool:
     """Whether the task has a device path, and room on it."""
     has_path = task.dense and has_controls(task.point) and task.extra is None
-    return has_path and graph_bytes(task, task.accuracy.precision) <= free_bytes
+    return has_path and graph_bytes(task) <= free_bytes
 
 
 class Pipeline:
@@ -94,16 +106,16 @@ class Pipeline:
             alike[task.point.curve, task.measure, task.accuracy.precision, rule] += task.split(1)
         batches = []
         for rows in alike.values():
-            size = max(self.batch_size(rows[0], rows[0].accuracy.precision), 1)
+            size = max(self.batch_size(rows[0]), 1)
             batches += [rows[at : at + size] for at in range(0, len(rows), size)]
         with ThreadPoolExecutor(THREADS) as threads:
             return joined(threads.map(lambda rows: self._run_batch(rows, run), batches))
 
-    def batch_size(self, task: Task, precision: str) -> int:
+    def batch_size(self, task: Task) -> int:
         """0 if not even one graph fits."""
-        each = graph_bytes(task, precision)
-        entries = GPU_ENTRIES if self.backend.gpu else CPU_ENTRIES
-        most = min(max(entries // task.point.n**2, 1), MOST_GRAPHS, self.free_bytes // each)
+        each = graph_bytes(task)
+        full = _full_batch(task, GPU_ENTRIES if self.backend.gpu else CPU_ENTRIES)
+        most = min(full, self.free_bytes // each)
         return self._sizes.setdefault(each, 1 << most.bit_length() >> 1)
 
     def _run_batch(self, singles: list[Task], run: str) -> pa.Table:
@@ -111,57 +123,46 @@ class Pipeline:
         if not fits(singles[0], self.free_bytes):
             return joined(run_task(task, run) for task in singles)
         graphs = [task.graph(task.realizations[0]) for task in singles]
-        results = self._solve(singles, graphs, singles[0].accuracy.precision)
-        rows = map(self._row, singles, graphs, results)
+        rows = map(self._row, singles, graphs, self._solve(singles, graphs))
         return joined(
             task.keyed(run, [*islice(rows, len(task.realizations))]) for task in _rejoined(singles)
         )
 
-    def _row(self, task: Task, graph: Graph, batched: batch.Result | None) -> Row:
-        """From the batch, or else alone in float64, or else on the CPU, which also copes with
-        repeated eigenvalues.
-        """
+    def _row(self, task: Task, graph: Graph, found: Solution | None) -> Row:
+        """A graph that failed on the device is redone on the CPU, in float64."""
+        if found:
+            with suppress(np.linalg.LinAlgError):
+                subject = Subject(graph, found, task.point, task.realizations[0], task.accuracy)
+                return task.measure.row(subject) | {"backend": self.backend.name}
+        return next(rows_on_cpu(replace(task, accuracy=task.accuracy.in_float64)))
 
-        def attempt(way: str) -> Row:
-            if way == "cpu":
-                return next(rows_on_cpu(replace(task, accuracy=task.accuracy.in_float64)))
-            found = (
-                batched if way == task.accuracy.precision else self._solve([task], [graph], way)[0]
-            )
-            if found is None:
-                raise np.linalg.LinAlgError("the device failed")
-            solution = found.checked(graph, task.point)
-            subject = Subject(graph, solution, task.point, task.realizations[0], task.accuracy)
-            return task.measure.row(subject) | {"backend": self.backend.name}
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        with self._lock:
+            start = time.perf_counter()
+            yield
+            self.busy_seconds += time.perf_counter() - start
 
-        return first_sound((task.accuracy.precision, "float64", "cpu"), attempt)
-
-    def _solve(
-        self, singles: list[Task], graphs: list[Graph], precision: str
-    ) -> list[batch.Result | None]:
-        task, points = singles[0], [each.point for each in singles]
-        solutions: list[batch.Result | None] = []
+    def _solve(self, singles: list[Task], graphs: list[Graph]) -> list[Solution | None]:
+        task, points = singles[0], [cast(BlockModel, each.point) for each in singles]
         rule = task.accuracy.rule if task.measure.has_slope else None
-        while (rest := graphs[len(solutions) :]) and (most := self.batch_size(task, precision)):
-            chunk = rest[:most]
-            size = min(self.backend.padded(len(chunk)), most)
-            own = points[len(solutions) :][: len(chunk)]
-            packed = batch.pack(task.point, chunk, size)
+        solutions: list[Solution | None] = []
+        while (left := len(graphs) - len(solutions)) and (most := self.batch_size(task)):
+            part = slice(len(solutions), len(solutions) + most)
+            size = self.backend.padded(min(left, most), most)
+            settings = task.accuracy.precision, rule, task.measure.has_spectrum
             try:
-                with self._lock:
-                    start = time.perf_counter()
-                    found = batch.solve(self.backend, own, packed, precision, rule)
-                    solutions += found[: len(chunk)]
-                    self.busy_seconds += time.perf_counter() - start
+                chunk = batch.Batch(points[part], graphs[part], size, *settings)
+                solutions += batch.solve(self.backend, chunk, self._turn)
             except Exception as error:
                 if (failure := self.backend.failure(error)) is MemoryError:
-                    self._sizes[graph_bytes(task, precision)] = size // 2
+                    self._sizes[graph_bytes(task)] = size // 2
                     self._halved = time.monotonic()
                 elif failure is np.linalg.LinAlgError:
-                    solutions += [None] * len(chunk)
+                    solutions += [None] * min(left, most)
                 else:
                     raise
-        return solutions + [None] * len(rest)
+        return solutions + [None] * left
 
 
 def _rejoined(singles: list[Task]) -> list[Task]:

@@ -64,8 +64,8 @@ class Placement:
             self._cores = Cores(min(self._count or machine.usable_cores(), useful))
             if self._count is None:
                 self._here = ThisProcess(site)
-            if any(fits(task, math.inf) for task in plan):
-                site = self._find_devices(self._count and min(self._count, useful))
+            if suited := [task for task in plan if fits(task, math.inf)]:
+                site = self._find_devices(suited, self._count and min(self._count, useful))
 
         if site.advice:
             say(site.advice)
@@ -76,7 +76,7 @@ class Placement:
                 "The rest will run on the CPU cores."
             )
 
-    def _find_devices(self, count: int | None) -> Site:
+    def _find_devices(self, plan: list[Task], count: int | None) -> Site:
         hopeful = self._backend == "auto" and visible_gpus() and any(map(installed, LIBRARIES))
         if self._backend not in LIBRARIES and not hopeful:
             return survey(self._backend)
@@ -85,6 +85,7 @@ class Placement:
             devices.close()
         else:
             self._devices = devices
+            devices.fill(plan, count)
             # One GPU may equal only a dozen cores, so `auto` also uses those that no GPU needs.
             spare = min(machine.usable_cores() - devices.count(), self._cores.count())
             if self._backend == "auto" and self._count is None and spare > 0:

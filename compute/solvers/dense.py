@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from compute.solvers.kernels import tridiagonal
 from compute.solvers.kernels.band import Array
-from compute.solvers.kernels.reduction import tridiagonalize
+from compute.solvers.kernels.reduction import Tridiagonal, tridiagonalize
 from compute.solvers.retry import first_sound
 from compute.solvers.scaling import rescaled
 from compute.solvers.solution import Eigenpair, Energy, Solution, require_trace
@@ -22,19 +22,9 @@ def solve(graph: Graph, precision: str, edges: Array, with_eigenvalues: bool = F
 
     def attempt(precision: str) -> Solution:
         spectrum = Spectrum(graph.adjacency, graph.strengths, precision)
-        return Solution(
-            precision,
-            spectrum.extremes(),
-            spectrum.modularity(),
-            Energy.exact(spectrum.energy(), precision),
-            spectrum.histogram(edges),
-            spectrum.eigenvalues() if with_eigenvalues else None,
-        )
+        return spectrum.solution(edges, with_eigenvalues)
 
-    def is_sound(found: Solution) -> bool:
-        return found.modularity is None or found.modularity.is_determined
-
-    return first_sound((precision, "float64"), attempt, is_sound)
+    return first_sound((precision, "float64"), attempt, lambda found: found.is_settled)
 
 
 def banded_eigenvalues(adjacency: csr_array) -> Array | None:
@@ -63,12 +53,21 @@ class Spectrum:
     most the matrix's over the gap to the next eigenvalue (Davis and Kahan, 1970).
     """
 
-    def __init__(self, adjacency: csr_array, strengths: Array, precision: str) -> None:
-        self._rounding = float(np.finfo(precision).eps)
+    def __init__(
+        self,
+        adjacency: csr_array,
+        strengths: Array,
+        precision: str,
+        reduced: Tridiagonal | None = None,
+    ) -> None:
+        """An unweighted graph may come `reduced` already, by a device."""
+        self._precision = precision
         self._digits = 9 if precision == "float32" else 14
         a, self._unit = rescaled(adjacency)
         self._strengths = strengths / self._unit
-        self._reduction = tridiagonalize(a.indptr, a.indices, a.data, self._strengths, precision)
+        self._reduction = reduced or tridiagonalize(
+            a.indptr, a.indices, a.data, self._strengths, precision
+        )
         d, e = self._reduction.d, self._reduction.e
 
         # NumPy sums in pairs. A dot product's rounding would outweigh the solver's.
@@ -76,6 +75,16 @@ class Spectrum:
         require_trace(found, exact, len(d), precision)
         scale = math.sqrt(exact / found) if exact else 1.0  # takes out the rounding of the scale
         self._d, self._e = d * scale, e * scale
+
+    def solution(self, edges: Array, with_eigenvalues: bool) -> Solution:
+        return Solution(
+            self._precision,
+            self.extremes(),
+            self.modularity(),
+            Energy.exact(self.energy(), self._precision),
+            self.histogram(edges),
+            self.eigenvalues() if with_eigenvalues else None,
+        )
 
     def energy(self) -> float:
         return self._unit * tridiagonal.energy(self._d, self._e, self._digits)
@@ -108,5 +117,5 @@ class Spectrum:
         if not tridiagonal.spectral_bound(d, self._e):
             return Eigenpair(0.0, np.zeros(n), 1.0)
         vector = self._reduction.restore(tridiagonal.unit_top_eigenvector(d, self._e, top, 14))
-        error = max(self._rounding, 1e-12) * bound
+        error = max(float(np.finfo(self._precision).eps), 1e-12) * bound
         return Eigenpair(self._unit * float(top), vector, error / max(top - second, error))

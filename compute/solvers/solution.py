@@ -63,6 +63,11 @@ class Solution:
         return cls(precision, extremes, modularity, energy, histogram, values)
 
     @property
+    def is_settled(self) -> bool:
+        """False where float32 leaves the modularity eigenvector in doubt."""
+        return self.precision == "float64" or not self.modularity or self.modularity.is_determined
+
+    @property
     def vector(self) -> Array | None:
         """The modularity eigenvector, if it is unique up to its sign."""
         return self.modularity.vector if self.modularity and self.modularity.is_determined else None

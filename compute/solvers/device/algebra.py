@@ -1,8 +1,7 @@
-"""The mathematics of the device path, written once for every back end.
+"""A batch's matrices and resolvents on a device, written once for every back end.
 
-One batched eigendecomposition A = V Λ Vᵀ serves everything. Matrix products run in the working
-precision, and whatever is summed over pairs or eigenvalues is float64. The first axis of every
-tensor counts the graphs, which are simple.
+Matrix products run in the working precision, and whatever is summed over pairs is float64. The
+first axis of every tensor counts the graphs, which are simple.
 """
 
 from typing import Any, NamedTuple
@@ -13,10 +12,7 @@ from compute.solvers.device.backend import Backend, Tensor
 from compute.solvers.kernels.toggles import cavity_product, determinant_ratio
 from ingest.models.blocks import Runs
 
-SECTIONS = 64
-ROUNDS = 10
-LOG_SPAN = 120  # a secular root lies at least exp(-LOG_SPAN) of the way between its poles
-LEAST_COUPLING = 1e-20
+SMALL_BLOCK = 128  # up to here, the library factorises a matrix itself
 
 
 class Edges(NamedTuple):
@@ -36,24 +32,25 @@ class Probabilities(NamedTuple):
     contrasts: Tensor
 
 
-class Eigensystem(NamedTuple):
-    values: Tensor  # ascending
-    vectors: Tensor  # as columns
-    squares: Tensor  # each vector's squared length, since float32 leaves a bias in it
-
-
 def _wide(backend: Backend, tensor: Tensor) -> Tensor:
     return backend.cast(tensor, "float64")
 
 
 def _graph_index(backend: Backend, edges: Edges) -> Tensor:
-    return backend.put(np.arange(len(edges.i), dtype=np.int32)[:, None])
+    return backend.xp.arange(len(edges.i), device=backend.device)[:, None]
 
 
 def adjacency(backend: Backend, precision: str, n: int, edges: Edges) -> Tensor:
     ones = backend.cast(edges.i != edges.j, precision)
     half = backend.scatter((len(ones), n, n), (_graph_index(backend, edges), *edges), ones)
     return half + half.mT
+
+
+def bordered(backend: Backend, precision: str, size: int, edges: Edges) -> Tensor:
+    """Each A from the second row and column on, with its degrees in the first."""
+    a = adjacency(backend, precision, size, Edges(edges.i + 1, edges.j + 1))
+    degrees, is_first = a.sum(axis=2), backend.xp.arange(size, device=backend.device) == 0
+    return a + degrees[:, None, :] * is_first[:, None] + degrees[:, :, None] * is_first
 
 
 def probabilities(backend: Backend, runs: list[Runs]) -> Probabilities:
@@ -64,93 +61,40 @@ def probabilities(backend: Backend, runs: list[Runs]) -> Probabilities:
     return Probabilities(*map(backend.put, (*tables, *nodes)))
 
 
-def eigensystem(backend: Backend, a: Tensor) -> Eigensystem:
-    """Rayleigh quotients replace the solver's eigenvalues, which removes any bias it has."""
-    vectors = backend.xp.linalg.eigh(a)[1]
-    squares = _wide(backend, vectors * vectors).sum(axis=1)
-    return Eigensystem(
-        _wide(backend, vectors * (a @ vectors)).sum(axis=1) / squares, vectors, squares
-    )
+def resolvent(backend: Backend, a: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
+    """The two parts of G = (iy - A)⁻¹ = -(A + iy)(A² + y²)⁻¹, with each graph at its own y."""
+    unit = backend.xp.eye(a.shape[1], dtype=a.dtype, device=backend.device)
+    factor = _inverse_factor(backend.xp, a @ a + backend.cast(y * y, a.dtype) * unit)
+    inverse = factor.mT @ factor
+    return -_wide(backend, a @ inverse), -y * _wide(backend, inverse)
 
 
-def modularity(
-    backend: Backend, precision: str, a: Tensor, system: Eigensystem
-) -> tuple[Tensor, Tensor, Tensor]:
-    """The top eigenvalue and eigenvector of Q = A - s sᵀ/Σs, and a bound on the vector's error.
-
-    In A's eigenbasis Q is Λ - z zᵀ, whose top two eigenvalues lie just above λ2 and λ3. They
-    are roots μ of the secular equation Σ z_i²/(λ_i - μ) = 1, with eigenvectors (Λ - μ)⁻¹ z (Golub,
-    Some modified matrix eigenvalue problems, SIAM Review 15, 1973).
-    """
-    xp, (values, vectors, squares) = backend.xp, system
-
-    def times(matrix: Tensor, x: Tensor) -> Tensor:
-        return _wide(backend, matrix @ backend.cast(x, precision)[..., None])[..., 0]
-
-    def dot(x: Tensor, y: Tensor) -> Tensor:
-        return (x * y).sum(axis=1)[:, None]
-
-    s = _wide(backend, a.sum(axis=2))
-    total = s.sum(axis=1)[:, None]
-    z = times(vectors.mT, s) / xp.sqrt(squares * total)
-    z = xp.where(abs(z) < LEAST_COUPLING, LEAST_COUPLING, z)
-    poles = values[:, -3:-1]
-    offsets = values[:, None, :] - poles[..., None]
-    rises = _secular_roots(backend, offsets, z, xp.clip(values[:, -2:] - poles, min=1e-200))
-    roots = poles + rises
-
-    y = z / (offsets[:, 1] - rises[:, 1:])
-    v = times(vectors, y / xp.sqrt(squares * dot(y, y)))
-    v = v / xp.sqrt(dot(v, v))
-    qv = times(a, v) - s * dot(s, v) / total
-    residual = qv - roots[:, 1:] * v
-    error = xp.sqrt(dot(residual, residual))[:, 0] + float(np.finfo(precision).eps) * values[:, -1]
-    return dot(v, qv)[:, 0], v, error / abs(roots[:, 1] - roots[:, 0])
-
-
-def _secular_roots(backend: Backend, offsets: Tensor, z: Tensor, widths: Tensor) -> Tensor:
-    """Solve Σ z²/(offset - rise) = 1 for rises in (0, width).
-
-    A root can hug its pole, so the search is in the logarithm. It tries many values a round, since
-    on a GPU the number of rounds is what costs.
-    """
-    xp, step = backend.xp, float(LOG_SPAN)
-    sections = backend.put(np.arange(1.0, SECTIONS))
-    low, weights = xp.log(widths) - LOG_SPAN, (z * z)[:, None, None, :]
-    for _ in range(ROUNDS):
-        step /= SECTIONS
-        trials = xp.exp(low[..., None] + step * sections)
-        short = (weights / (offsets[:, :, None, :] - trials[..., None])).sum(axis=3) < 1
-        low = low + step * _wide(backend, short).sum(axis=2)
-    return xp.exp(low)
+def _inverse_factor(xp: Any, m: Tensor) -> Tensor:
+    """L⁻¹, where L is the Cholesky factor. By halves, nearly all the work is matrix products."""
+    if m.shape[1] <= SMALL_BLOCK:
+        return xp.linalg.inv(xp.linalg.cholesky(m))
+    half = m.shape[1] // 2
+    first = _inverse_factor(xp, m[:, :half, :half])
+    below = m[:, half:, :half] @ first.mT
+    second = _inverse_factor(xp, m[:, half:, half:] - below @ below.mT)
+    corner = -second @ (below @ first)
+    rows = [first, xp.zeros_like(corner.mT)], [corner, second]
+    return xp.concatenate([xp.concatenate(each, axis=2) for each in rows], axis=1)
 
 
 def pair_sums(
-    backend: Backend,
-    precision: str,
-    edges: Edges,
-    system: Eigensystem,
-    probabilities: Probabilities,
-    y: Tensor,
+    backend: Backend, edges: Edges, real: Tensor, imaginary: Tensor, probabilities: Probabilities
 ) -> Tensor:
-    """`toggle_sums` with a row for each graph, at its own y.
+    """`toggle_sums` with a row for each graph, from the two parts of its resolvent.
 
-    G = V (iy - Λ)⁻¹ Vᵀ takes two real products. As on the CPU, every pair is first treated as
-    absent, and the edges are then moved over.
+    As on the CPU, every pair is first treated as absent, and the edges are then moved over.
     """
-    xp, (values, vectors, squares) = backend.xp, system
-    p, dp, run_of, members, contrasts = probabilities
-
-    def rebuild(diagonal: Tensor) -> Tensor:
-        scaled = vectors * backend.cast(diagonal, precision)[:, None, :]
-        return _wide(backend, scaled @ vectors.mT)
+    xp, (p, dp, run_of, members, contrasts) = backend.xp, probabilities
 
     def count(toggles: Tensor, centred: Tensor, dp: Tensor) -> Tensor:
         weights = dp, centred, centred * xp.sign(dp)
         return xp.stack([(toggles * w).reshape(len(w), -1).sum(axis=1) for w in weights], axis=1)
 
-    poles = 1 / ((1j * y - values) * squares)
-    real, imaginary = rebuild(poles.real), rebuild(poles.imag)
     diagonal = xp.linalg.diagonal(real) + 1j * xp.linalg.diagonal(imaginary)
     u = real @ contrasts + 1j * (imaginary @ contrasts)
 

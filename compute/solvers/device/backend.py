@@ -1,4 +1,4 @@
-"""The primitives that an array library supplies. The mathematics is in `algebra.py`."""
+"""The primitives that an array library supplies. The mathematics is written once, on them."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from compute.solvers.kernels.band import Array
 from store.errors import InputError
 
 Tensor = Any  # an array on the device
+State = TypeVar("State")
 
 LIBRARIES = {"jax": "JaxBackend", "torch": "TorchBackend"}
 
@@ -23,6 +24,7 @@ class Backend(ABC):
 
     name: ClassVar[str]
     xp: Any  # the NumPy-like namespace
+    device: Any  # as `xp` is told it
     gpu: str | None  # its name, or None on the CPU device
 
     @abstractmethod
@@ -37,19 +39,31 @@ class Backend(ABC):
         """Wait for a result, and copy it to the host."""
 
     @abstractmethod
-    def cast(self, tensor: Tensor, precision: str) -> Tensor: ...
+    def cast(self, tensor: Tensor, precision: Any) -> Tensor:
+        """To a type of the library's, or to one by its name."""
 
     @abstractmethod
     def scatter(self, shape: tuple[int, ...], index: tuple[Tensor, ...], values: Tensor) -> Tensor:
         """Zeros, with `values` added at `index`."""
 
     @abstractmethod
+    def with_rows(self, tensor: Tensor, start: int, rows: Tensor) -> Tensor:
+        """With `rows` in place from `start` on the second axis. The old tensor is used up."""
+
+    @abstractmethod
+    def repeat(self, count: int, step: Callable[[int, State], State], state: State) -> State: ...
+
+    @abstractmethod
     def compiled(self, function: Callable[..., Any], constants: int) -> Callable[..., Any]:
         """The function made fast. Its first arguments are constants, and the rest tensors."""
 
-    def padded(self, graphs: int) -> int:
-        """The batch size to use for this many graphs."""
-        return graphs
+    def looping(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        """Like `compiled`, for thousands of small steps. Its one constant is the back end."""
+        return self.compiled(function, 1)
+
+    def padded(self, graphs: int, most: int) -> int:
+        """The batch size to use. Each is compiled, which costs a GPU more than a full batch."""
+        return most if self.gpu else min(1 << (graphs - 1).bit_length(), most)
 
     @abstractmethod
     def free_gpu_bytes(self) -> int: ...
@@ -63,14 +77,14 @@ class Backend(ABC):
         return np.linalg.LinAlgError if is_solvers else None
 
 
-def _try_eigensolver(backend: Backend) -> None:
+def _try_solver(backend: Backend) -> None:
     """cuSOLVER can fail where a matrix product works."""
-    halves = np.random.default_rng(0).standard_normal((2, 64, 64))
-    exact = np.linalg.eigvalsh(matrices := halves + halves.mT)
+    halves, linalg = np.random.default_rng(0).standard_normal((2, 64, 256)), backend.xp.linalg
+    exact = np.linalg.inv(np.linalg.cholesky(matrices := halves @ halves.mT))
     for precision in ("float32", "float64"):
-        found = backend.get(backend.xp.linalg.eigh(backend.put(matrices.astype(precision)))[0])
-        if not np.allclose(found, exact, atol=1e-3):
-            raise np.linalg.LinAlgError(f"its {precision} eigenvalues are wrong")
+        found = linalg.inv(linalg.cholesky(backend.put(matrices.astype(precision))))
+        if not np.allclose(backend.get(found), exact, atol=1e-5):
+            raise np.linalg.LinAlgError(f"its {precision} factorisations are wrong")
 
 
 def installed(name: str) -> bool:
@@ -94,7 +108,7 @@ def load(name: str) -> Backend:
         backend: Backend = getattr(module, LIBRARIES[name])()
         with backend.exact():
             product = backend.get(backend.put(fine) @ backend.put(unit))
-            _try_eigensolver(backend)
+            _try_solver(backend)
     except Exception as error:  # a mismatched driver or library fails in many ways
         raise InputError(
             f"{name} could not start its device: {error!r}. "

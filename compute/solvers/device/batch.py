@@ -1,39 +1,37 @@
-"""Send one batch of graphs to the device, and check what comes back."""
+"""Solve one batch of graphs: the O(n³) work on the device, and the rest on the host."""
 
 import math
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from compute.controls.resolvent import inverse_precision
 from compute.controls.rules import AnyRule
-from compute.solvers.device import algebra
+from compute.solvers.dense import Spectrum
+from compute.solvers.device import algebra, householder
 from compute.solvers.device.backend import Backend
 from compute.solvers.kernels.band import Array
-from compute.solvers.solution import Eigenpair, Solution, bin_edges, require_trace
+from compute.solvers.kernels.reduction import Tridiagonal
+from compute.solvers.solution import Solution, bin_edges
 from ingest.graph import Graph
-from ingest.models import Model
 from ingest.models.blocks import BlockModel
 
 
 @dataclass(frozen=True)
-class Result:
-    """What the device gave for one graph, before the host has checked it."""
+class Batch:
+    """Graphs of one curve, each with its point. The device's `size` places may be more."""
 
+    points: list[BlockModel]
+    graphs: list[Graph]
+    size: int
     precision: str
-    values: Array
-    modularity: Eigenpair
-    sums: Array | None
-
-    def checked(self, graph: Graph, point: Model) -> Solution:
-        require_trace(float(np.sum(self.values**2)), graph.adjacency.nnz, graph.n, self.precision)
-        if not self.modularity.is_determined:
-            raise np.linalg.LinAlgError("the modularity eigenvector is ill-determined")
-        edges = bin_edges(point.mean_strength)
-        found = Solution.from_eigenvalues(self.precision, self.values, self.modularity, edges)
-        return replace(found, pair_sums=self.sums)
+    rule: AnyRule | None = None  # with one, the resolvents are found too
+    with_eigenvalues: bool = False
 
 
-def pack(point: Model, graphs: list[Graph], size: int) -> Array:
+def pack(point: BlockModel, graphs: list[Graph], size: int) -> Array:
     """Edge lists by [end][graph][edge]. A whole curve shares the shape, so it compiles once."""
     mean = point.n * point.k / 2
     room = math.ceil(mean + 6 * math.sqrt(mean) + 8)
@@ -46,34 +44,66 @@ def pack(point: Model, graphs: list[Graph], size: int) -> Array:
 
 
 def solve(
-    backend: Backend, points: list[Model], packed: Array, precision: str, rule: AnyRule | None
-) -> list[Result]:
-    """The device's share of the work. With a `rule`, it includes the resolvents.
-
-    `points` has each graph's, all on one curve.
-    """
-    point = points[0]
-    assert isinstance(point, BlockModel)
-    with backend.exact():
+    backend: Backend, batch: Batch, turn: Callable[[], AbstractContextManager[object]]
+) -> list[Solution | None]:
+    """None for a graph that fails its checks. The device is used only during a `turn`."""
+    n, size = batch.points[0].n, householder.bordered_size(batch.points[0].n)
+    packed = pack(batch.points[0], batch.graphs, batch.size)
+    with turn(), backend.exact():
         edges = algebra.Edges(*map(backend.put, packed))
-        a = backend.compiled(algebra.adjacency, 3)(backend, precision, point.n, edges)
-        system = backend.compiled(algebra.eigensystem, 1)(backend, a)
-        modes = backend.compiled(algebra.modularity, 2)(backend, precision, a, system)
+        a = backend.compiled(algebra.bordered, 3)(backend, batch.precision, size, edges)
+        stages = backend.looping(householder.tridiagonalize)(backend, a)
         del a
-        sums: Array | list[None] = [None] * packed.shape[1]
-        if rule:
-            at_node = backend.compiled(algebra.pair_sums, 2)
-            padded = [each for each in points if isinstance(each, BlockModel)]
-            padded += [point] * (packed.shape[1] - len(points))
-            runs = {each: each.runs for each in set(padded)}
-            ys = backend.put(np.array([rule.nodes(each).y for each in padded]).T[..., None].copy())
-            probabilities = algebra.probabilities(backend, [runs[each] for each in padded])
-            nodes = [at_node(backend, precision, edges, system, probabilities, y) for y in ys]
-            sums = np.stack([backend.get(node) for node in nodes], axis=2)
-        found = zip(
-            np.sort(backend.get(system.values)), sums, *map(backend.get, modes), strict=True
-        )
-    return [
-        Result(precision, values, Eigenpair(float(top), vector, float(bound)), pairs)
-        for values, pairs, top, vector, bound in found
-    ]
+        diagonals = householder.entries(backend, stages, n)
+
+    reduced = zip(batch.points, batch.graphs, map(Tridiagonal, *diagonals), strict=False)
+    found = [_in_reduced_basis(batch, *each) for each in reduced]
+    vectors = np.zeros((batch.size, size), batch.precision)
+    for vector, each in zip(vectors, found, strict=False):
+        if each and each.modularity:
+            vector[1 : n + 1] = each.modularity.vector
+    lambda_1 = max(each.extremes[0] if each else 0 for each in found)
+
+    with turn(), backend.exact():
+        restored = backend.looping(householder.restore)(backend, stages, backend.put(vectors))
+        del stages
+        vectors = backend.get(restored)[:, 1 : n + 1].astype(float)
+        sums = _pair_sums(backend, batch, edges, lambda_1)
+    return [*map(_whole, found, vectors, sums)]
+
+
+def _in_reduced_basis(
+    batch: Batch, point: BlockModel, graph: Graph, reduced: Tridiagonal
+) -> Solution | None:
+    try:
+        spectrum = Spectrum(graph.adjacency, graph.strengths, batch.precision, reduced)
+    except np.linalg.LinAlgError:
+        return None
+    found = spectrum.solution(bin_edges(point.mean_strength), batch.with_eigenvalues)
+    return found if found.is_settled else None
+
+
+def _whole(found: Solution | None, vector: Array, sums: Array | None) -> Solution | None:
+    if not found:
+        return None
+    modularity = found.modularity and replace(found.modularity, vector=vector)
+    return replace(found, modularity=modularity, pair_sums=sums)
+
+
+def _pair_sums(
+    backend: Backend, batch: Batch, edges: algebra.Edges, lambda_1: float
+) -> list[Array] | list[None]:
+    if not batch.rule:
+        return [None] * batch.size
+    points = batch.points + batch.points[:1] * (batch.size - len(batch.points))
+    runs = {each: each.runs for each in set(points)}
+    probabilities = algebra.probabilities(backend, [runs[each] for each in points])
+    sums = []
+    for y in np.array([batch.rule.nodes(each).y for each in points]).T.copy():
+        precision = inverse_precision(batch.precision, lambda_1, y.min())
+        a = backend.compiled(algebra.adjacency, 3)(backend, precision, points[0].n, edges)
+        parts = backend.compiled(algebra.resolvent, 1)(backend, a, backend.put(y[:, None, None]))
+        del a
+        sums.append(backend.compiled(algebra.pair_sums, 1)(backend, edges, *parts, probabilities))
+        del parts
+    return [*backend.get(backend.xp.stack(sums, axis=2))]

@@ -12,13 +12,14 @@ import jax.numpy as jnp
 import numpy as np
 
 from compute.solvers.device import driver
-from compute.solvers.device.backend import Backend, Tensor
+from compute.solvers.device.backend import Backend, State, Tensor
 from compute.solvers.kernels.band import Array
 
 
 class JaxBackend(Backend):
     name = "jax"
     xp = jnp
+    device = None  # its default
 
     def __init__(self) -> None:
         # Or JAX would claim three quarters of the GPU before it is needed.
@@ -37,18 +38,20 @@ class JaxBackend(Backend):
     def get(self, tensor: Tensor) -> Array:
         return np.asarray(tensor)
 
-    def cast(self, tensor: Tensor, precision: str) -> Tensor:
+    def cast(self, tensor: Tensor, precision: Any) -> Tensor:
         return tensor.astype(precision)
 
     def scatter(self, shape: tuple[int, ...], index: tuple[Tensor, ...], values: Tensor) -> Tensor:
         return jnp.zeros(shape, values.dtype).at[index].add(values)
 
+    def with_rows(self, tensor: Tensor, start: int, rows: Tensor) -> Tensor:
+        return jax.lax.dynamic_update_slice_in_dim(tensor, rows, start, axis=1)
+
+    def repeat(self, count: int, step: Callable[[int, State], State], state: State) -> State:
+        return jax.lax.fori_loop(0, count, step, state)
+
     def compiled(self, function: Callable[..., Any], constants: int) -> Callable[..., Any]:
         return _jit(function, constants)
-
-    def padded(self, graphs: int) -> int:
-        """Each shape is compiled, so allow only the powers of two."""
-        return 1 << (graphs - 1).bit_length()
 
     def free_gpu_bytes(self) -> int:
         """JAX's limit is a share of the whole GPU, whoever else is using it."""

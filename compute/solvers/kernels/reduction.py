@@ -12,11 +12,21 @@ from ingest.jit import jit
 
 
 @dataclass(frozen=True)
-class Reduction:
-    """T = Uᵀ A U, with diagonal d and off-diagonal e in float64, and U kept as reflectors."""
+class Tridiagonal:
+    """T = Uᵀ A U, with diagonal d and off-diagonal e in float64."""
 
     d: Array
     e: Array
+
+    def restore(self, y: Array) -> Array:
+        """Without U at hand, an eigenvector stays in T's basis."""
+        return y
+
+
+@dataclass(frozen=True)
+class Reduction(Tridiagonal):
+    """With U, kept as reflectors."""
+
     tiles: Array
     factors: Array
     reflectors: Array

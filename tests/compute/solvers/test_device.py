@@ -17,7 +17,7 @@ from compute.execution.agreement import disagreement
 from compute.execution.pipeline import Pipeline, graph_bytes
 from compute.execution.tasks import Task, run_task
 from compute.planning.accuracy import choose_accuracy
-from compute.solvers.device import batch
+from compute.solvers.device import algebra, batch, householder
 from compute.solvers.device.backend import LIBRARIES, load
 from compute.summaries.measures import MEASURES
 from ingest.models.ppm import PlantedPartition
@@ -60,8 +60,10 @@ def assert_agrees(task, rows):
         task_of(delta=-10),
         task_of(sought_error=1e-6),
         task_of(n=200, k=40, delta=30),
+        task_of(n=126, k=0.5, delta=0.5),
+        replace(task_of(), measure=MEASURES["energy"].with_spectrum()),
     ],
-    ids=["precise", "energy", "split", "bipartite", "float64", "dense"],
+    ids=["precise", "energy", "split", "bipartite", "float64", "dense", "forest", "spectrum"],
 )
 def test_rows_match_the_cpu_path(pipeline, task):
     rows, ours = pipeline.run([task], "run"), run_task(task, "run")
@@ -79,15 +81,12 @@ def test_degenerate_graphs_are_right_too(pipeline, k, delta):
 
 def test_on_six_nodes_the_controls_and_the_slope_are_exact(pipeline):
     task, graphs = task_of(n=6, k=2, delta=1), six_nodes.graphs()
-    solutions = batch.solve(
-        pipeline.backend,
-        [task.point] * len(graphs),
-        batch.pack(task.point, graphs, len(graphs)),
-        "float64",
-        task.accuracy.rule,
-    )
-    nodes = task.accuracy.rule.nodes(task.point)
-    found = [Resolvents.from_sums(nodes, each.sums) for each in solutions]
+    size, rule, backend = len(graphs), task.accuracy.rule, pipeline.backend
+    every = batch.Batch([task.point] * size, graphs, size, "float64", rule)
+    with backend.exact():
+        edges = algebra.Edges(*map(backend.put, batch.pack(task.point, graphs, size)))
+        sums = batch._pair_sums(backend, every, edges, lambda_1=5)
+    found = [Resolvents.from_sums(rule.nodes(task.point), each) for each in sums]
     probabilities = six_nodes.probabilities(task.point)
     assert probabilities @ [each.slope for each in found] == pytest.approx(
         six_nodes.slope(task.point), abs=1e-6
@@ -125,7 +124,7 @@ def test_a_curve_shares_one_shape():
 
 def test_a_batch_spans_the_points_of_a_curve(pipeline, monkeypatch):
     solve, sizes = batch.solve, []
-    monkeypatch.setattr(batch, "solve", lambda *x: sizes.append(len(x[1])) or solve(*x))
+    monkeypatch.setattr(batch, "solve", lambda *x: sizes.append(len(x[1].graphs)) or solve(*x))
     tasks = [task_of(delta=delta, graphs=4) for delta in (-3, 0, 4, 7)]
     rows = pipeline.run(tasks, "run")
     assert sizes[0] == 16
@@ -136,13 +135,14 @@ def test_a_batch_spans_the_points_of_a_curve(pipeline, monkeypatch):
 def test_a_batch_is_halved_until_it_fits(pipeline, monkeypatch):
     solve, tried = batch.solve, []
 
-    def cramped(backend, point, packed, precision, rule):
-        tried.append(packed.shape[1])
-        if packed.shape[1] > 8:
+    def cramped(backend, chunk, turn):
+        tried.append(chunk.size)
+        if chunk.size > 8:
             raise RuntimeError("CUDA error: out of memory")
-        return solve(backend, point, packed, precision, rule)
+        return solve(backend, chunk, turn)
 
     monkeypatch.setattr(batch, "solve", cramped)
+    monkeypatch.setattr("compute.execution.pipeline.MOST_GRAPHS", 32)
     task = task_of(graphs=32)
     assert_agrees(task, pipeline.run([task], "run"))
     assert tried[:6] == [32, 16, 8, 8, 8, 8]
@@ -159,7 +159,10 @@ def test_a_gpu_that_is_slightly_off_stores_nothing(pipeline, monkeypatch):
     solve = batch.solve
 
     def biased(*given):
-        return [replace(each, values=each.values * (1 + 3e-7)) for each in solve(*given)]
+        return [
+            replace(each, energy=replace(each.energy, value=each.energy.value * (1 + 3e-7)))
+            for each in solve(*given)
+        ]
 
     pipeline.vouch(task_of())
     monkeypatch.setattr(batch, "solve", biased)
@@ -167,13 +170,13 @@ def test_a_gpu_that_is_slightly_off_stores_nothing(pipeline, monkeypatch):
         Pipeline(pipeline.backend, 2**30).vouch(task_of())
 
 
-def test_a_failing_eigensolver_is_found_at_the_start_and_survived_later(pipeline, monkeypatch):
+def test_a_failing_solver_is_found_at_the_start_and_survived_later(pipeline, monkeypatch):
     def broken(*given):
         raise RuntimeError("cuSolver internal error")
 
     monkeypatch.setattr(batch, "solve", broken)
     assert set(pipeline.run([task_of(graphs=2)], "run")["backend"].to_pylist()) == {"cpu"}
-    monkeypatch.setattr(pipeline.backend.xp.linalg, "eigh", broken)
+    monkeypatch.setattr(pipeline.backend.xp.linalg, "cholesky", broken)
     with pytest.raises(InputError, match=r"could not start.*cuSolver"):
         load.__wrapped__(pipeline.backend.name)
 
@@ -181,9 +184,7 @@ def test_a_failing_eigensolver_is_found_at_the_start_and_survived_later(pipeline
 def test_batches_follow_the_free_memory(pipeline):
     task = task_of()
     sizes = [
-        Pipeline(pipeline.backend, int(room * graph_bytes(task, "float32"))).batch_size(
-            task, "float32"
-        )
+        Pipeline(pipeline.backend, int(room * graph_bytes(task))).batch_size(task)
         for room in (0.5, 1, 11)
     ]
     assert sizes == [0, 1, 8]
@@ -191,21 +192,19 @@ def test_batches_follow_the_free_memory(pipeline):
 
 
 @pytest.mark.parametrize("fault", [np.nan, 1.001])
-@pytest.mark.parametrize(
-    ("broken", "redone_by"), [({"float32"}, None), ({"float32", "float64"}, "cpu")]
-)
-def test_a_bad_solution_is_redone_in_float64(pipeline, monkeypatch, fault, broken, redone_by):
-    solve = batch.solve
+def test_a_bad_solution_is_redone_in_float64(pipeline, monkeypatch, fault):
+    entries = householder.entries
 
-    def faulty(backend, point, packed, precision, rule):
-        first, *rest = solve(backend, point, packed, precision, rule)
-        return [replace(first, values=first.values * (fault if precision in broken else 1)), *rest]
+    def faulty(*given):
+        d, e = entries(*given)
+        e[0] *= fault
+        return d, e
 
-    monkeypatch.setattr(batch, "solve", faulty)
+    monkeypatch.setattr(householder, "entries", faulty)
     rows = pipeline.run([task := task_of()], "run")
     assert_agrees(task, rows)
     assert rows["precision"].to_pylist()[:2] == ["float64", "float32"]
-    assert rows["backend"][0].as_py() == (redone_by or pipeline.backend.name)
+    assert rows["backend"].to_pylist()[:2] == ["cpu", pipeline.backend.name]
 
 
 @pytest.mark.slow
@@ -324,7 +323,7 @@ class TestChoosing:
 @pytest.mark.slow
 def test_the_gpu_benchmark_needs_few_libraries(python, root, name):
     pytest.importorskip(name)
-    barred = "duckdb", "polars", "altair", "loky", "psutil", "threadpoolctl", "distributed"
+    barred = "duckdb", "polars", "altair", "distributed"
     code = f"""
 import runpy, sys
 sys.modules.update(dict.fromkeys({barred}))
