@@ -1,7 +1,8 @@
 """The graph that every model and reader produces."""
 
+import copy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -32,7 +33,7 @@ class Graph:
             half = csr_array((weights, (edges[:, 0], edges[:, 1])), shape=(n, n))
             return cls(csr_array(half + half.T), labels)
         indptr, indices = _neighbour_lists(n, edges)
-        return cls(csr_array((np.ones(len(indices)), indices, indptr), shape=(n, n)), labels)
+        return cls(from_rows(indptr, indices), labels)
 
     @classmethod
     def from_multiedges(
@@ -44,8 +45,7 @@ class Graph:
     ) -> "Graph":
         """Repeated edges add up. A loop adds 2 to the diagonal, and a half loop 1."""
         indptr, indices = _neighbour_lists(n, edges)
-        indptr, indices, weights = _count_repeats(indptr, indices, half_loops)
-        return cls(csr_array((weights, indices, indptr), shape=(n, n)), labels)
+        return cls(from_rows(*_count_repeats(indptr, indices, half_loops)), labels)
 
     @property
     def n(self) -> int:
@@ -115,6 +115,21 @@ class Graph:
     def _sums(self) -> NDArray[np.float64]:
         matrix = self.adjacency
         return _row_sums(matrix.indptr, matrix.indices, matrix.data, self.membership)
+
+
+def from_rows(
+    indptr: NDArray[np.int32], indices: NDArray[np.int32], data: NDArray[np.float64] | None = None
+) -> csr_array:
+    """A square matrix, without SciPy's checks, which cost as much as sampling a small graph."""
+    matrix = copy.copy(_blank(len(indptr) - 1))
+    matrix.indptr, matrix.indices = indptr, indices
+    matrix.data = np.ones(len(indices)) if data is None else data
+    return matrix
+
+
+@lru_cache(maxsize=1)
+def _blank(n: int) -> csr_array:
+    return csr_array((n, n))
 
 
 def distinct_pairs(one: NDArray[Any], two: NDArray[Any]) -> NDArray[np.int32]:

@@ -8,15 +8,18 @@ import pyarrow as pa
 
 from compute.planning.accuracy import Accuracy
 from compute.solvers.retry import first_sound
-from compute.summaries.base import Row
+from compute.summaries.base import Row, Subject
 from compute.summaries.extra import Extra, Replay
 from compute.summaries.measures import Measure
 from ingest.graph import Graph
 from ingest.models import Model
+from ingest.models.base import Planted
 from ingest.spelling import spell
 from store.errors import RunError, UserError
 from store.files import as_table
 from store.schema import SAMPLED, TABLES
+
+STAGED_ENTRIES = 400_000  # of the matrices that are held at once
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,26 @@ def run_task(task: Task, run: str) -> pa.Table:
 
 
 def rows_on_cpu(task: Task) -> Iterator[Row]:
+    """Small graphs go through each stage together, so that its code stays in the cache."""
+    point, measure, accuracy = task.point, task.measure, task.accuracy
+    together = int(STAGED_ENTRIES / point.n / (point.mean_degree + 4 + task.dense * point.n / 4))
+    if together < 2 or task.extra or not isinstance(point, Planted):
+        yield from _one_by_one(task)
+        return
+    for part in task.split(together):
+        try:
+            graphs = [*map(task.graph, part.realizations)]
+            solutions = [measure.solve(graph, point, accuracy) for graph in graphs]
+            rows = [
+                measure.row(Subject(graph, solution, point, at, accuracy)) | {"backend": "cpu"}
+                for graph, solution, at in zip(graphs, solutions, part.realizations, strict=True)
+            ]
+        except (UserError, np.linalg.LinAlgError):
+            rows = [*_one_by_one(part)]
+        yield from rows
+
+
+def _one_by_one(task: Task) -> Iterator[Row]:
     """A graph that fails is redone in float64, and a second failure stops the run."""
     for realization in task.realizations:
         try:

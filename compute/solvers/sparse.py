@@ -1,134 +1,126 @@
 """The edges of a sparse graph's spectrum, and its modularity eigenpair, without a dense matrix.
 
-A Lanczos run cannot see that an eigenvalue repeats. So each run here seeks only an end of some
-matrix's spectrum, where that does not matter: λ2 is the top of A once λ1 is deflated. Each is run
-from two random starts, which guards against one that misses and shows whether a vector is unique.
+A short Lanczos run finds λ1 and its vector p. A second works at right angles to p, so λ2 and λmin
+are the ends of what it sees, whether or not they repeat. If its starts include the strengths s,
+then in its basis Q = A - s sᵀ/Σs differs from A in three entries, and needs no run of its own.
 """
 
 import math
+from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from compute.solvers.dense import Spectrum
 from compute.solvers.kernels.band import Array
-from compute.solvers.krylov import TOLERANCE, Krylov, Lane, Ritz
-from compute.solvers.leading import Operator, largest, without_top
-from compute.solvers.retry import first_sound
+from compute.solvers.kernels.lanczos import multiply, rayleigh
+from compute.solvers.kernels.product import Pattern, lay_out
+from compute.solvers.kernels.ritz import TOLERANCE
+from compute.solvers.krylov import Border, End, Lanczos, Ritz
 from compute.solvers.scaling import rescaled
 from compute.solvers.solution import Eigenpair, Solution
 from ingest.graph import Graph
 
+ACCURACY = 1e-4  # of each eigenvalue
 STRICT_TOLERANCE = 1e-8
-# With a stronger node, or a larger eigenvalue besides λ1, float32's rounding nears the tolerance.
-FLOAT32_STRENGTH, FLOAT32_OUTLIER = 110, 30
+FLOAT32_STRENGTH = 1e4  # with a stronger node, float32 is not worth a try
 DENSE_NODES = 128  # up to here the dense path is quicker
 MOST_STRENGTH = 5e6
-AGREEMENT = 5e-3  # two eigenvectors further apart than this are not the same one
+TOP, BOTTOM = End(), End(sign=-1.0)
 
 
-class Setting(NamedTuple):
-    precision: str
-    tolerance: float
+class _Problem(NamedTuple):
+    """A, and the u for which Q = A - u uᵀ, with each node at its `number`."""
+
+    number: Array
+    matrix: Pattern
+    u: Array
 
 
-def solve(graph: Graph, is_random: bool = False) -> Solution:
-    """A graph that `is_random` has no symmetry to repeat an eigenvalue, so one start serves."""
+def solve(graph: Graph) -> Solution:
     s = graph.strengths
-    if not s.any():
+    if not (strongest := s.max()):
         return Solution("float64", (0.0, 0.0, 0.0), None)
     if graph.n <= DENSE_NODES:
         spectrum = Spectrum(graph.adjacency, s, "float64")
         return Solution("float64", spectrum.extremes(), spectrum.modularity())
     # The tolerance is absolute, which is no use for tiny weights and out of reach for huge ones.
-    matrix, unit = rescaled(graph.adjacency, s.max() / np.clip(s.max(), 1, MOST_STRENGTH))
+    matrix, unit = rescaled(graph.adjacency, strongest / min(max(strongest, 1), MOST_STRENGTH))
     if unit != 1:
-        scaled = solve(Graph(matrix, graph.labels), is_random)
+        scaled = solve(Graph(matrix, graph.labels))
         first, second, least = (unit * value for value in scaled.extremes)
         assert scaled.modularity is not None
         top = replace(scaled.modularity, value=unit * scaled.modularity.value)
         return Solution(scaled.precision, (first, second, least), top)
-    if is_random:
-        return _one_by_one(matrix, s)
 
-    def attempt(setting: Setting) -> tuple[Solution, bool]:
-        krylov = Krylov(matrix, *setting)
-        first, deflation = _perron(krylov, s, matrix, graph.loops.sum())
-        null, (one, two) = s / math.sqrt(s.sum()), _starts(graph.n)
-        found = krylov.solve(
-            [
-                Lane(null, one, vector=True),
-                Lane(null, two, vector=True),
-                Lane(deflation, one, bottom=True),
-                Lane(deflation, two, bottom=True),
-            ]
-        )
-        second = min(max(found[2, 1].value, found[3, 1].value), first)
-        least = min(found[2, -1].value, found[3, -1].value)
-        top, settled = _agreed(found[0, 1], found[1, 1])
-        rounded = setting.precision == "float32" and max(top.value, -least) > FLOAT32_OUTLIER
-        return Solution(setting.precision, (first, second, least), top), settled and not rounded
-
-    return first_sound(_settings(graph), attempt, lambda outcome: outcome[1])[0]
+    problem = _Problem(*lay_out(matrix, "float64", compact=True), np.empty(graph.n))
+    problem.u[problem.number] = s / math.sqrt(s.sum())
+    precision = "float32" if strongest <= FLOAT32_STRENGTH else "float64"
+    with suppress(np.linalg.LinAlgError):
+        return _together(problem, precision)
+    return _strictly(problem)
 
 
-def _one_by_one(matrix: csr_array, s: Array) -> Solution:
-    """Single float32 vectors stay in the cache where four wide ones do not. Each value is then a
-    Rayleigh quotient in float64.
+def _together(problem: _Problem, precision: str) -> Solution:
+    """Rounding slowly undoes the form that Q has in this basis, so any doubt is an error."""
+    _, matrix, u = problem
+    (perron, p), length = _perron(problem, precision, TOLERANCE), math.sqrt(u @ u)
+    along = float(p @ u)
+    if along >= length * (1 - 1e-15):  # the graph is regular, and a random start does more good
+        run, across = Lanczos(matrix, precision, TOLERANCE, known=p), 0.0
+    else:
+        run = Lanczos(matrix, precision, TOLERANCE, length * u, known=p)
+        across = run.start_length / length
+    border = Border(perron.value - along**2, -along * across, -(across**2), perron.value)
+    # Q comes first, because a ghost of its top would later close the gap below it.
+    top = run.converge(End(border=border, for_vector=True))
+    if not top.is_simple and run.is_patient:
+        raise np.linalg.LinAlgError("the modularity eigenvalue may repeat")
+    x = run.vectors(pairs := [top, run.converge(TOP), run.converge(BOTTOM)]).astype(float)
+    del run
+    x[: len(p), 0] += top.y[0] * p
+    x[: len(p), 3] = p
+    return _checked(problem, precision, x, [*pairs, perron])
+
+
+def _strictly(problem: _Problem) -> Solution:
+    setting = problem.matrix, "float64", STRICT_TOLERANCE
+    perron, p = _perron(problem, *setting[1:])
+    run = Lanczos(*setting, less=problem.u)
+    x = run.vectors([top := run.converge(End(for_vector=True))])
+    del run
+    run = Lanczos(*setting, known=p)
+    x[:, 1:3] = run.vectors(ends := [run.converge(TOP), run.converge(BOTTOM)])[:, :2]
+    del run
+    x[: len(p), 3] = p
+    return _checked(problem, "float64", x, [top, *ends, perron])
+
+
+def _perron(problem: _Problem, precision: str, tolerance: float) -> tuple[Ritz, Array]:
+    """A's top pair, which a positive start cannot miss, and its unit vector."""
+    _, matrix, u = problem
+    if u.min() == u.max():
+        pair, p = Ritz(float(u @ u), np.empty(0), 0.0, False), u
+    else:
+        run = Lanczos(matrix, precision, tolerance, u)
+        pair = run.converge(End(is_sure=True))
+        p = run.vectors([pair])[: len(u), 0].astype(float)
+    return pair, p / math.sqrt(p @ p)
+
+
+def _checked(problem: _Problem, precision: str, x: Array, pairs: list[Ritz]) -> Solution:
+    """From the vectors of Q's top, λ2, λmin and λ1, by their Rayleigh quotients in float64.
+
+    Each is within r of an eigenvalue, where r is its residual, and within r²/gap (Temple).
     """
-    a, rng = replace(Operator.adjacency(matrix, s), tolerance=TOLERANCE), np.random.default_rng(0)
-
-    def unit(vector: Array) -> Array:
-        return (x := a.on_nodes(vector).astype(float)) / np.linalg.norm(x)
-
-    rest, top = without_top(a, a.strengths)
-    near = largest(rest, 1, rng, top=True).vectors
-    bottom = largest(replace(a, sign=-1), 1, rng, top=True).vectors
-    # Q's top eigenvalue lies between A's first two, and mostly near the second.
-    start = near + 0.1 * (top + a.unit(a.random(rng, 1)[:, 0]))[:, None]
-    of_q = largest(a.less(1 / s.sum(), a.strengths), 1, rng, start, top=True).vectors
-    first, second, least, v = map(unit, (top, near[:, 0], bottom[:, 0], of_q[:, 0]))
-    second -= first * (first @ second)
-    values = [float(x @ (matrix @ x) / (x @ x)) for x in (first, second, least, v)]
-    modularity = Eigenpair(values[3] - float(s @ v) ** 2 / s.sum(), v, 1e-5)
-    return Solution("float32", (values[0], min(values[:2]), values[2]), modularity)
-
-
-def _settings(graph: Graph) -> list[Setting]:
-    """A quick one, and a strict one to try if that leaves any doubt."""
-    planted = abs(graph.ds.mean()) if len(graph.groups) == 2 else 0  # roughly, the outlier
-    mild = graph.strengths.max() <= FLOAT32_STRENGTH and planted <= FLOAT32_OUTLIER / 1.25
-    quick = Setting("float32" if mild else "float64", TOLERANCE)
-    return [quick, Setting("float64", STRICT_TOLERANCE)]
-
-
-@lru_cache(maxsize=1)
-def _starts(n: int) -> Array:
-    """Fixed, so that a graph always gives the same row."""
-    return np.random.default_rng(0).standard_normal((2, n), np.float32)
-
-
-def _perron(krylov: Krylov, start: Array, matrix: csr_array, trace: float) -> tuple[float, Array]:
-    """The top eigenvalue, which a positive start cannot miss, and the u that deflates it.
-
-    In A - u uᵀ it is moved to the mean of the others, where it can be neither extreme. That is
-    Hotelling's deflation.
-    """
-    top = krylov.solve([Lane(np.zeros(len(start)), start, vector=True)])[0, 1]
-    assert top.vector is not None
-    value = float(top.vector @ (matrix @ top.vector))  # in float64, since it may be large
-    drop = value - (trace - value) / (len(start) - 1)
-    return value, math.sqrt(max(drop, 0)) * top.vector
-
-
-def _agreed(one: Ritz, two: Ritz) -> tuple[Eigenpair, bool]:
-    """The pair that two starts found, and whether a stricter run could tell no more."""
-    assert one.vector is not None
-    assert two.vector is not None
-    apart = np.linalg.norm(one.vector - math.copysign(1, one.vector @ two.vector) * two.vector)
+    products = np.empty_like(x)
+    multiply(*problem.matrix, x, products)
+    squares, (value, second, least, first), residuals = rayleigh(x, products, problem.u).tolist()
+    for square, pair in zip(residuals, pairs, strict=True):
+        if not square <= ACCURACY * max(ACCURACY, pair.gap / 10):
+            raise np.linalg.LinAlgError(f"Lanczos left a residual of {math.sqrt(square):.2g}")
+    vector = x[:, 0][problem.number] / math.sqrt(squares[0])
     # The vector's own error has no bearing on the groups, so only its rounding is counted.
-    pair = Eigenpair(max(one.value, two.value), one.vector, 1e-5 if apart <= AGREEMENT else 1.0)
-    return pair, pair.is_determined or one.crowded
+    top = Eigenpair(value, vector, 1e-5 if pairs[0].is_simple else 1.0)
+    return Solution(precision, (first, min(second, first), least), top)

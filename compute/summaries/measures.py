@@ -65,8 +65,7 @@ class Measure:
         if self.needs is Need.NOTHING:
             return Solution("float64", (math.nan,) * 3, None)
         if not self.is_dense(point):
-            is_null = point.of_network and point.is_random
-            return choice.estimated(graph) if self.has_energy else sparse.solve(graph, is_null)
+            return choice.estimated(graph) if self.has_energy else sparse.solve(graph)
         precision = accuracy.precision
         found = choice.whole_spectrum(graph, precision, point.mean_strength, self.has_spectrum)
         if not self.has_slope:

@@ -6,15 +6,17 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from compute.solvers.kernels.band import Array
+from compute.solvers.kernels.product import lay_out
 from compute.solvers.kernels.reduction import tridiagonalize
+from compute.solvers.kernels.ritz import TOLERANCE
 from compute.solvers.kernels.tridiagonal import count_below
-from compute.solvers.krylov import TOLERANCE, Krylov
+from compute.solvers.krylov import Lanczos
 from compute.summaries.base import Row, Subject, summary
 from ingest.graph import Graph
 from ingest.jit import jit
 from store.schema import INTEGER, REAL
 
-STEPS = 300
+STEPS = 150
 ROUNDING = 1e-9  # H has exact zero eigenvalues in some regular graphs
 
 
@@ -66,8 +68,9 @@ def bethe_hessian_groups(graph: Graph, dense: bool) -> int | None:
     # H is negative where A - D/r is above this level.
     pattern = csr_array((np.ones(a.nnz), a.indices, a.indptr), shape=a.shape)
     matrix, level = csr_array(pattern - diags_array(degrees / r)), r - 1 / r
-    start = np.random.default_rng(0).standard_normal(graph.n)
     if not dense:
-        return Krylov(matrix, "float64", TOLERANCE).count_above(level, start, STEPS)
+        run = Lanczos(lay_out(matrix, "float64")[1], "float64", TOLERANCE)
+        return run.count_above(level, STEPS)
+    start = np.random.default_rng(0).standard_normal(graph.n)
     reduced = tridiagonalize(matrix.indptr, matrix.indices, matrix.data, start, "float64")
     return graph.n - int(count_below(reduced.d, reduced.e, np.array([level + ROUNDING]))[0])

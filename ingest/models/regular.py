@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
-from ingest.graph import Graph
+from ingest.graph import Graph, from_rows
 from ingest.jit import jit
 from ingest.models.limits import LocalLimit, NoTheoryError
 from ingest.models.stubs import StubModel, shuffled
@@ -42,7 +41,7 @@ class Regular(StubModel):
         neighbours[half:, :c_in] = _block(rng, half, c_in, bipartite=False) + half
         neighbours[:, c_in:] = _block(rng, n, self.c_out, bipartite=True)
         starts = np.arange(n + 1, dtype=np.int32) * k
-        return Graph(csr_array((np.ones(n * k), neighbours.ravel(), starts), (n, n)), self.labels)
+        return Graph(from_rows(starts, neighbours.ravel()), self.labels)
 
 
 def _block(rng: np.random.Generator, n: int, degree: int, bipartite: bool) -> Nodes:

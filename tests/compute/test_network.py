@@ -247,17 +247,6 @@ def test_the_verdict_does_not_deny_the_groups_found(tmp_path, point, verdict):
     assert row["energy_null"] is None
 
 
-@pytest.mark.parametrize("point", [MODELS["ppm"](600, 6, 0), MODELS["powerlaw"](600, 4, 0, 2.2)])
-def test_a_nulls_quick_solve_against_lapack(point):
-    for at in range(4):
-        graph = point.realize("test", 0, at)
-        matrix, s, found = graph.adjacency.toarray(), graph.strengths, solve(graph, is_random=True)
-        values, vectors = np.linalg.eigh(matrix - np.outer(s, s / s.sum()))
-        assert found.extremes == pytest.approx(np.linalg.eigvalsh(matrix)[[-1, -2, 0]], abs=1e-4)
-        assert found.modularity.value == pytest.approx(values[-1], abs=1e-4)
-        assert abs(found.vector @ vectors[:, -1]) > 0.999
-
-
 @pytest.mark.parametrize(("ending", "read"), [("graphml", nx.read_graphml), ("gexf", nx.read_gexf)])
 def test_export_for_gephi(python, tmp_path, ending, read):
     graph = nx.relabel_nodes(KARATE, {0: "<a & b>"})

@@ -153,6 +153,32 @@ def replace(_: Any, lanes: Any, j: Any, value: Any) -> Any:
 
 
 @intrinsic
+def spread(_: Any, lanes: Any) -> Any:
+    """For each j under 4, these lanes with every run of four filled by its j-th."""
+    four = types.UniTuple(lanes, QUAD)
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        masks = ([at - at % QUAD + j for at in range(WIDTH)] for j in range(QUAD))
+        kind = ir.VectorType(_INDEX, WIDTH)
+        found = [builder.shuffle_vector(args[0], args[0], kind(mask)) for mask in masks]
+        return context.make_tuple(builder, four, found)
+
+    return four(lanes), emit
+
+
+@intrinsic
+def stretched(_: Any, array: Any, i: Any) -> Any:
+    """The i-th four entries of a vector, each in a run of four lanes."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        four = _load(array, QUAD)(context, builder, Lanes(array.dtype, QUAD)(), args)
+        mask = ir.VectorType(_INDEX, WIDTH)([at // QUAD for at in range(WIDTH)])
+        return builder.shuffle_vector(four, four, mask)
+
+    return Lanes(array.dtype)(array, types.intp), emit
+
+
+@intrinsic
 def total(_: Any, lanes: Any) -> Any:
     """The sum of the lanes."""
 
@@ -241,3 +267,4 @@ def _define(instruction: str, *operators: Callable[..., Any]) -> None:
 _define("fadd", operator.add, operator.iadd)
 _define("fsub", operator.sub, operator.isub)
 _define("fmul", operator.mul, operator.imul)
+_define("fdiv", operator.truediv)

@@ -38,7 +38,6 @@ class Operator:
     diagonal: Array
     removed: Pairs  # λ, and a row for each v
     sign: int = 1
-    tolerance: float | None = None  # on each residual, in place of what the groups need
 
     @classmethod
     def adjacency(cls, matrix: csr_array, strengths: Array) -> Self:
@@ -68,8 +67,6 @@ class Operator:
 
         In a small graph each node counts for more, and steps are cheap.
         """
-        if self.tolerance:
-            return np.array(self.tolerance)
         strictness = np.clip(self.work / LARGE, 0.01, 1)
         return ANGLE * np.maximum(strictness * gap, CROWDED * np.abs(value))
 

@@ -293,7 +293,7 @@ class TestChoosing:
     def test_auto_shares_the_work_with_the_spare_cores(self, usable, monkeypatch, tmp_path):
         pytest.importorskip("torch")
         monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "3")
-        monkeypatch.setattr("compute.machine.usable_cores", lambda: 2)
+        monkeypatch.setattr("compute.machine.usable_cores", lambda: 3)
         settings = {"n": 100, "k": 5, "delta": [0, 4], "realizations": 60, "seed": 1}
         compute.run_study("ppm", store=tmp_path, quiet=True, **settings)
         text = "select count(*), count(distinct (delta, realization)), count(distinct backend)"

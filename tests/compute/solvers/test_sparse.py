@@ -3,6 +3,7 @@
 import networkx as nx
 import numpy as np
 import pytest
+from scipy.linalg import block_diag
 
 import compute
 import ingest
@@ -33,6 +34,10 @@ AWKWARD = {
     "hypercube": nx.hypercube_graph(8),
     "grid": nx.grid_2d_graph(15, 15),
     "tree": nx.balanced_tree(3, 5),
+    "clique and a lone node": nx.disjoint_union(nx.complete_graph(150), nx.empty_graph(1)),
+    # The strengths span only two eigenvectors, and neither is λ2's.
+    "two degrees": nx.disjoint_union_all([nx.random_regular_graph(k, 80, k) for k in (3, 4, 4)]),
+    "wheel": nx.wheel_graph(151),
 }
 
 
@@ -56,6 +61,40 @@ def test_awkward_graphs(name):
     assert_matches_lapack(as_graph(AWKWARD[name]))
 
 
+def symmetric(rng):
+    """Small graphs, doubled, joined and multiplied, so that eigenvalues repeat or nearly do."""
+
+    def piece():
+        n, seed = int(rng.choice([4, 10, 30, 70])), int(rng.integers(1000))
+        shapes = [nx.path_graph, nx.cycle_graph, nx.star_graph, nx.complete_graph, nx.wheel_graph]
+        shapes += [lambda n: nx.random_regular_graph(3, n, seed)]
+        shapes += [lambda n: nx.gnp_random_graph(n, 3 / n, seed)]
+        return nx.to_numpy_array(shapes[rng.integers(len(shapes))](n))
+
+    def bridged(a, b):
+        both = block_diag(a, b)
+        both[0, -1] = both[-1, 0] = rng.choice([0, 1e-6, 1e-3, 1])
+        return both
+
+    a = piece()
+    while len(a) <= 128:
+        b, unit = piece(), np.eye(len(a))
+        a = [
+            bridged(a, a),
+            bridged(a, b),
+            1 - block_diag(1 - a, 1 - b),
+            np.block([[a, unit], [unit, 0 * unit]]),
+            np.kron(np.eye(3), a) + np.kron(1 - np.eye(3), unit),
+        ][rng.integers(5)]
+    return a * rng.choice([1, 1, 2, 0.37, 100])
+
+
+@pytest.mark.parametrize("seeds", [range(80), (224, 482, 1431)], ids=["any", "exhausted early"])
+def test_symmetric_graphs(seeds):
+    for seed in seeds:
+        assert_matches_lapack(as_graph(symmetric(np.random.default_rng(seed))))
+
+
 @pytest.mark.parametrize(
     "point",
     [
@@ -75,17 +114,16 @@ def test_every_model_from_end_to_end(point):
         assert_matches_lapack(point.realize("extremes", 0, realization))
 
 
-@pytest.mark.parametrize("kept_steps", [0, 30])
+@pytest.mark.parametrize("kept_steps", [0, 20])
 def test_the_vector_is_the_same_with_little_history(monkeypatch, kept_steps):
     graph = PPM(400, 8, 3).realize("extremes", 0, 0)
     whole = solve(graph).modularity.vector
-    monkeypatch.setattr(krylov, "HISTORY_BYTES", kept_steps * 400 * 8)
-    monkeypatch.setattr(krylov, "FEWEST_KEPT_STEPS", 1)
+    monkeypatch.setattr(krylov, "HISTORY_BYTES", kept_steps * 400 * 16)
     assert solve(graph).modularity.vector == pytest.approx(whole, abs=1e-5)
 
 
 def test_running_out_of_steps_is_an_error(monkeypatch):
-    monkeypatch.setattr(krylov, "MAX_STEPS", 20)
+    monkeypatch.setattr(krylov, "MAX_STEPS", 12)
     with pytest.raises(np.linalg.LinAlgError, match="did not converge"):
         solve(as_graph(AWKWARD["path"]))
 
