@@ -11,9 +11,11 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ingest.arcs import Arcs, as_text, symmetrised
-from ingest.graph import Graph
+from ingest.graph import Graph, from_rows
 from ingest.jit import jit
 from store.errors import InputError
+
+PLAIN_NODES = 40_000  # up to here, 32 bits count the entries of any matrix
 
 
 def as_graph(graph: Any, labels: Any = None, weight: str | None = None) -> Graph:
@@ -82,6 +84,8 @@ def with_attributes(arcs: Arcs, graph: Any) -> Arcs:
 
 
 def _checked(given: Any) -> csr_array:
+    if (matrix := _if_plain(given)) is not None:
+        return matrix
     try:
         matrix = csr_array(given).astype(float, casting="same_kind")
     except (TypeError, ValueError) as error:
@@ -97,7 +101,7 @@ def _checked(given: Any) -> csr_array:
         raise InputError(
             "The matrix has a negative or non-finite entry. Pass weights of 0 or more."
         )
-    if _symmetric(matrix.indptr, matrix.indices, matrix.data):
+    if _is_clean(matrix.indptr, matrix.indices, matrix.data):
         return matrix
     if (mean := symmetrised(matrix)) is None:
         raise InputError("The matrix is not symmetric. Pass an undirected graph, such as A + A.T.")
@@ -105,15 +109,36 @@ def _checked(given: Any) -> csr_array:
     return mean
 
 
+def _if_plain(given: Any) -> csr_array | None:
+    """A copy of a matrix that needs no mending. SciPy's way costs more than a small spectrum."""
+    if type(given) not in (csr_array, np.ndarray) or given.dtype != float:
+        return None
+    if given.ndim != 2 or not 0 < (n := given.shape[0]) == given.shape[1] <= PLAIN_NODES:
+        return None
+    if isinstance(given, np.ndarray):
+        places = np.flatnonzero(given != 0)
+        rows = np.searchsorted(places, n * np.arange(n + 1)), places % n, given.take(places)
+    else:
+        rows = given.indptr, given.indices, given.data
+    indptr, indices, data = rows[0].astype(np.int32), rows[1].astype(np.int32), rows[2].copy()
+    return from_rows(indptr, indices, data) if _is_clean(indptr, indices, data) else None
+
+
 @jit()
-def _symmetric(indptr: NDArray[Any], indices: NDArray[Any], weights: NDArray[Any]) -> bool:
-    """With sorted rows, each row's entries come up in order as their mirror images are visited."""
+def _is_clean(indptr: NDArray[Any], indices: NDArray[Any], weights: NDArray[Any]) -> bool:
+    """Whether the rows are sorted, the weights positive and finite, and the matrix symmetric.
+
+    Each row's entries then come up in order as their mirror images are visited.
+    """
     cursor = indptr[:-1].copy()
     for i in range(len(cursor)):
+        before = -1
         for at in range(indptr[i], indptr[i + 1]):
             j = indices[at]
-            mirror = cursor[j]
+            if not (before < j < len(cursor) and 0 < weights[at] < np.inf):
+                return False
+            before, mirror = j, cursor[j]
             if mirror == indptr[j + 1] or indices[mirror] != i or weights[mirror] != weights[at]:
                 return False
             cursor[j] += 1
-    return True
+    return indptr[-1] == len(indices)

@@ -79,8 +79,14 @@ class Graph:
         """Each node's group, numbered in the order of the labels."""
         labels = np.zeros(self.n) if self.labels is None else self.labels
         if (labels[1:] >= labels[:-1]).all():  # as a model's are, which saves a sort
-            return np.cumsum(np.append(False, labels[1:] != labels[:-1]), dtype=np.int32)
+            steps = np.zeros(self.n, np.int32)
+            steps[1:] = labels[1:] != labels[:-1]
+            return steps.cumsum(out=steps)
         return np.unique(labels, return_inverse=True)[1].astype(np.int32)
+
+    @cached_property
+    def group_count(self) -> int:
+        return 0 if self.labels is None else int(self.membership.max()) + 1
 
     @cached_property
     def groups(self) -> list[NDArray[np.intp]]:

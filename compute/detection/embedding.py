@@ -15,7 +15,7 @@ ROUNDS, TRIES = 30, 20  # the tries are shared among the groups
 
 def oriented(graph: Graph, vector: Array) -> Array:
     """Signed so that the first group's sum is positive, with 0 for an isolated node's noise."""
-    lean = vector[graph.groups[0]].sum() if graph.groups else vector[abs(vector).argmax()]
+    lean = vector @ (graph.membership == 0) if graph.group_count else vector[abs(vector).argmax()]
     return vector * math.copysign(1, lean) * (graph.strengths > 0)
 
 

@@ -71,7 +71,7 @@ class Spectrum:
         d, e = self._reduction.d, self._reduction.e
 
         # NumPy sums in pairs. A dot product's rounding would outweigh the solver's.
-        exact, found = float(np.sum(a.data**2)), float(np.sum(d**2) + 2 * np.sum(e**2))
+        exact, found = float((a.data**2).sum()), float((d**2).sum() + 2 * (e**2).sum())
         require_trace(found, exact, len(d), precision)
         scale = math.sqrt(exact / found) if exact else 1.0  # takes out the rounding of the scale
         self._d, self._e = d * scale, e * scale
@@ -110,12 +110,12 @@ class Spectrum:
         s, n = self._strengths, len(self._d)
         if not s.any():
             return None
-        d = self._d.copy()
+        d, digits = self._d.copy(), max(self._digits, 10)
         d[0] -= s @ s / s.sum()
-        top, second = tridiagonal.eigenvalues(d, self._e, [n - 1, n - 2], digits=14)
+        top, second = tridiagonal.eigenvalues(d, self._e, [n - 1, n - 2], digits)
         bound = tridiagonal.spectral_bound(self._d, self._e)
         if not tridiagonal.spectral_bound(d, self._e):
             return Eigenpair(0.0, np.zeros(n), 1.0)
-        vector = self._reduction.restore(tridiagonal.unit_top_eigenvector(d, self._e, top, 14))
+        vector = self._reduction.restore(tridiagonal.unit_top_eigenvector(d, self._e, top, digits))
         error = max(float(np.finfo(self._precision).eps), 1e-12) * bound
         return Eigenpair(self._unit * float(top), vector, error / max(top - second, error))

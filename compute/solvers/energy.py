@@ -24,6 +24,8 @@ DEFAULT_RTOL = 1e-3
 STACKED_NODES = 48  # components up to this size are solved many at a time
 STACK_ENTRIES = 10**7
 QUICK_NODES = 300  # a component up to this size is solved sooner than it could be probed
+SMALL_NODES = 2000  # the memory for these is not worth asking after
+NEARLY_WHOLE = 0.98  # with this share of them in one component, splitting costs more than it saves
 # Ways are compared by nominal times, since a clock would let a seed give two results.
 SECONDS_A_CUBE = 3e-11  # of a component's nodes, to solve it exactly
 CHEAP_SECONDS = 30  # with no rtol, exactness is worth this long
@@ -58,7 +60,9 @@ def graph_energy(
         assert estimate is not None
         return estimate
     if graph.n <= QUICK_NODES:
-        return Energy.exact(Spectrum(graph.adjacency, graph.strengths, "float64").energy())
+        return Energy.exact(_whole(graph.adjacency))
+    if graph.n <= SMALL_NODES:
+        return _by_components(graph, rtol, method, seed, SMALL_NODES)
     free = machine.usable_memory() - machine.WORKER_BYTES
     return _by_components(graph, rtol, method, seed, math.sqrt(max(free, 0) / machine.PAIR_BYTES))
 
@@ -77,6 +81,8 @@ def _by_components(
     # For a symmetric matrix the strong components are the components, and quicker to find.
     component = scipy.sparse.csgraph.connected_components(matrix, connection="strong")[1]
     sizes = np.bincount(component)
+    if not rtol and NEARLY_WHOLE * len(component) <= sizes.max() <= SMALL_NODES:
+        return Energy.exact(_whole(matrix))
     small, large = sizes[sizes <= QUICK_NODES], sizes[sizes > QUICK_NODES]
     order = np.lexsort((component, sizes[component]))
     known, rest = _exact(matrix, order[: small.sum()], small), order[small.sum() :]
@@ -113,6 +119,11 @@ def _probed(
     return Energy(known + value, error, bias, "stochastic")
 
 
+def _whole(matrix: csr_array) -> float:
+    """The energy does not depend on where the reduction starts."""
+    return Spectrum(matrix, np.zeros(matrix.shape[0]), "float64").energy()
+
+
 def _among(matrix: csr_array, nodes: Array) -> csr_array:
     return csr_array(matrix[nodes][:, nodes])
 
@@ -126,7 +137,7 @@ def _exact(matrix: csr_array, nodes: Array, sizes: Array) -> float:
         for left in range(start, stop, stride):
             part = blocks[left : (right := min(left + stride, stop)), left:right]
             if size > STACKED_NODES:
-                total += Spectrum(part, part.sum(axis=1), "float64").energy()
+                total += _whole(part)
             else:
                 entries, stack = part.tocoo(), np.zeros((right - left, size))
                 stack[entries.row, entries.col % size] = entries.data

@@ -7,6 +7,7 @@ import numpy as np
 from compute.detection.embedding import oriented
 from compute.solvers.kernels.band import Array
 from compute.summaries.base import Row, Subject, summary
+from ingest.jit import jit
 from store.schema import REAL, REALS
 
 
@@ -18,24 +19,36 @@ def alignment(subject: Subject) -> Row:
     row: Row = {"modularity_lambda": top.value}
     if not top.is_determined:
         return row
-    row["participation"] = float(1 / (graph.n * np.sum(np.square(top.vector**2))))
-    if len(graph.groups) != 2:
+    squares = top.vector**2
+    row["participation"] = 1 / (graph.n * float(squares @ squares))
+    if graph.group_count != 2:
         return row
 
-    (one, two), v = graph.groups, oriented(graph, top.vector)
-    row["projections"] = [float(v[group].sum() / math.sqrt(len(group))) for group in (one, two)]
-    first = _correlation(v[one], graph.ds[one], top.error_bound)
-    second = _correlation(-v[two], graph.ds[two], top.error_bound)
+    v = oriented(graph, top.vector)
+    sums, projections, spreads, correlations = _by_group(v, graph.ds, graph.membership).tolist()
+    row["projections"] = projections
     # Unless the first group's sum stands out, nothing fixes the sign of v.
-    if first is not None and second is not None and abs(v[one].sum()) > top.error_bound:
-        row["ds_correlation"] = (first + second) / 2
+    if min(abs(sums[0]), *spreads) > top.error_bound and math.isfinite(sum(correlations)):
+        row["ds_correlation"] = (correlations[0] - correlations[1]) / 2
     return row
 
 
-def _correlation(v: Array, ds: Array, error_bound: float) -> float | None:
-    """Pearson's r, or None where either side is constant."""
-    if np.ptp(ds) <= 1e-12 * np.abs(ds).max():
-        return None
-    v, ds = v - v.mean(), (ds - ds.mean()) / np.ptp(ds)
-    spread = math.sqrt(v @ v)
-    return float(v @ ds / (spread * math.sqrt(ds @ ds))) if spread > error_bound else None
+@jit()
+def _by_group(v: Array, ds: Array, membership: Array) -> Array:
+    """In each of two groups: Σv, Σv/√size, |v - mean|, and Pearson's r, or NaN if Δs is constant."""
+    found = np.empty((4, 2))
+    for group in range(2):
+        size, v_sum, ds_sum, low, high = 0, 0.0, 0.0, np.inf, -np.inf
+        for i in range(len(v)):
+            if membership[i] == group:
+                size, v_sum, ds_sum = size + 1, v_sum + v[i], ds_sum + ds[i]
+                low, high = min(low, ds[i]), max(high, ds[i])
+        unit = 1 / (high - low) if high - low > 1e-12 * max(-low, high) else np.nan
+        v_mean, ds_mean, xx, xy, yy = v_sum / size, ds_sum / size, 0.0, 0.0, 0.0
+        for i in range(len(v)):
+            if membership[i] == group:
+                x, y = v[i] - v_mean, (ds[i] - ds_mean) * unit
+                xx, xy, yy = xx + x * x, xy + x * y, yy + y * y
+        found[0, group], found[1, group] = v_sum, v_sum / math.sqrt(size)
+        found[2, group], found[3, group] = math.sqrt(xx), xy / math.sqrt(xx * yy)
+    return found

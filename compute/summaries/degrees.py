@@ -19,7 +19,7 @@ def degrees(subject: Subject) -> Row:
     return {
         "nodes": graph.n,
         "edges": graph.edges,
-        "strength_mean": float(s.mean()),
+        "strength_mean": float(s.sum()) / graph.n,
         "strength_mean_square": float(s @ s / graph.n),
         "strength_max": float(s.max()),
     }
@@ -28,7 +28,7 @@ def degrees(subject: Subject) -> Row:
 @summary(Need.NOTHING, group_strengths=REALS, ds_means=REALS, ds_mean_squares=REALS)
 def group_degrees(subject: Subject) -> Row:
     """For two groups: the moments behind Radicchi's Eq. 7 and his α."""
-    if len((graph := subject.graph).groups) != 2:
+    if (graph := subject.graph).group_count != 2:
         return {}
     sizes, strengths, ds, squares = (
         np.bincount(graph.membership, each)

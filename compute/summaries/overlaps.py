@@ -15,7 +15,7 @@ MOST_GROUPS, MOST_ENTRIES = 256, 5 * 10**7  # of the eigenvectors, beyond which 
 
 def overlap_of(name: str, most_groups: int = MOST_GROUPS) -> Summary:
     def values(subject: Subject) -> Row:
-        graph, q = subject.graph, len(subject.graph.groups)
+        graph, q = subject.graph, subject.graph.group_count
         if not (2 <= q <= most_groups and graph.edges and graph.n * q <= MOST_ENTRIES):
             return {}
         disassortative = isinstance(subject.point, Planted) and subject.point.delta < 0

@@ -14,7 +14,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numpy.typing import DTypeLike, NDArray
 
 WIDTH, QUAD = 16, 4
@@ -244,24 +244,20 @@ def multiply_add(_: Any, cs: Any, x: Any, ys: Any, down: Any, across: Any) -> An
 def _define(instruction: str, *operators: Callable[..., Any]) -> None:
     """Give Lanes an arithmetic operator; a scalar operand stands for a copy in each lane."""
 
-    @intrinsic
-    def apply(_: Any, a: Any, b: Any) -> Any:
-        lanes = a if isinstance(a, Lanes) else b
+    def result(a: Any, b: Any) -> Any:
+        return next((each for each in (a, b) if isinstance(each, Lanes)), None)
 
-        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            left = _as_lanes(context, builder, args[0], a, lanes)
-            right = _as_lanes(context, builder, args[1], b, lanes)
-            return getattr(builder, instruction)(left, right, flags=["contract"])
-
-        return lanes(a, b), emit
-
-    def choose(a: Any, b: Any) -> Any:
-        if isinstance(a, Lanes) or isinstance(b, Lanes):
-            return lambda a, b: apply(a, b)
-        return None
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        left, right = (
+            _as_lanes(context, builder, value, kind, signature.return_type)
+            for value, kind in zip(args, signature.args, strict=True)
+        )
+        return getattr(builder, instruction)(left, right, flags=["contract"])
 
     for each in operators:
-        overload(each, strict=False)(choose)
+        type_callable(each)(lambda _: result)
+        for kinds in ((Lanes, Lanes), (Lanes, types.Number), (types.Number, Lanes)):
+            lower_builtin(each, *kinds)(emit)
 
 
 _define("fadd", operator.add, operator.iadd)

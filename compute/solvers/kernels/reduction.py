@@ -7,7 +7,7 @@ from numpy.typing import DTypeLike
 
 from compute.solvers.kernels.band import Array, reduce_to_band, undo_band
 from compute.solvers.kernels.chase import chase, reflector_count, undo_chase
-from compute.solvers.kernels.lanes import WIDTH, aligned_zeros
+from compute.solvers.kernels.lanes import WIDTH, aligned_empty, aligned_zeros
 from ingest.jit import jit
 
 
@@ -50,13 +50,13 @@ def tridiagonalize(
     panels[0, :n, 0] = start
     _scatter(indptr, indices, weights, panels[1:])
 
-    below, factors, u, w, diagonal, right = aligned_zeros((6, size + 2, WIDTH, WIDTH), dtype)
-    reduce_to_band(tiles, below, factors, u, w, aligned_zeros((4, WIDTH, WIDTH), dtype))
+    spare = aligned_zeros((7, size + 3, WIDTH, WIDTH), dtype)
+    below, factors, u, w, diagonal, right = (spare[at] for at in range(6))
+    reduce_to_band(tiles, below, factors, u, w, spare[6, :4])
 
-    blocks = np.arange(size)
-    diagonal[:size] = tiles[blocks + 1, blocks]
+    diagonal[:size] = tiles.reshape(-1, WIDTH, WIDTH)[size :: size + 1][:size]
     right[: size - 1] = below[1:size].transpose(0, 2, 1)
-    reflectors = aligned_zeros((reflector_count(n), WIDTH), dtype)
+    reflectors = aligned_empty((reflector_count(n), WIDTH), dtype)
     d, e = np.empty((2, n))
     used = chase(diagonal, right, reflectors, d, e, w[0])
     return Reduction(d, e[:-1], tiles, factors[:size], reflectors[:used])

@@ -38,7 +38,12 @@ def count_below(d: Array, e: Array, shifts: Array) -> Array:
 
 @jit()
 def spectral_bound(d: Array, e: Array) -> float:
-    return np.abs(d).max() + (2 * np.abs(e).max() if len(e) else 0.0)
+    diagonal, beside = 0.0, 0.0
+    for each in d:
+        diagonal = max(diagonal, abs(each))
+    for each in e:
+        beside = max(beside, abs(each))
+    return diagonal + 2 * beside
 
 
 @jit()
@@ -122,15 +127,22 @@ def _log_determinants(d: Array, e: Array, ys: Array) -> Array:
     return logs
 
 
+@jit()
 def energy(d: Array, e: Array, digits: int) -> float:
     """Σ|λ| by Coulson's integral, (2/π) ∫ log |det(1 + i T/y)| dy, to about `digits` digits."""
-    square = float(d @ d + 2 * e @ e)
+    square = 0.0
+    for i in range(len(d)):
+        square += d[i] ** 2 + (2 * e[i - 1] ** 2 if i else 0.0)
     if square == 0:
         return 0.0
     step = math.pi**2 / (digits * math.log(10) + 2)
     # Above `top` the integrand is tr T²/(2y²), whose sum over the remaining nodes is geometric.
     top = spectral_bound(d, e) * 10 ** (digits / 3)
-    bottom = math.sqrt(square / len(d)) * 10.0 ** -(digits + 1)
-    ys = np.exp(np.arange(math.log(top), math.log(bottom), -step))
-    tail = square / (2 * top) / math.expm1(step)
-    return 2 / math.pi * step * float(ys @ _log_determinants(d, e, ys) + tail)
+    bottom = math.sqrt(square / len(d)) * 10.0 ** -(digits + 1.0)
+    ys = np.empty(8 * math.ceil(math.log(top / bottom) / step / 8))  # in whole SIMD rows
+    for s in range(len(ys)):
+        ys[s] = top * math.exp(-step * s)
+    integral = square / (2 * top) / math.expm1(step)
+    for s, log in enumerate(_log_determinants(d, e, ys)):
+        integral += ys[s] * log
+    return 2 / math.pi * step * integral
