@@ -20,7 +20,7 @@ import numba
 from llvmlite import ir
 from numba.core import caching, cgutils, event, serialize
 from numba.core.runtime import rtsys
-from numba.extending import intrinsic
+from numba.extending import intrinsic, register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -39,6 +39,11 @@ def jit(**options: Any) -> Callable[[Function], Function]:
         return cast(Function, compiled)
 
     return decorate
+
+
+def inner(**options: Any) -> Callable[[Function], Function]:
+    """For a function that only kernels call. It needs no wrapper, and so compiles sooner."""
+    return cast(Callable[[Function], Function], register_jitable(**_DEFAULTS | options))
 
 
 @intrinsic

@@ -1,5 +1,6 @@
 """Worker processes on this machine."""
 
+import gc
 import os
 import signal
 import threading
@@ -194,6 +195,7 @@ def _ctrl_c_held() -> Iterator[None]:
 def _start_worker(parent: int) -> None:
     """Leave Ctrl-C to the parent, and do not outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(100_000)  # compiling makes millions of objects, and the default slows it
 
     def watch() -> None:
         while os.getppid() == parent:

@@ -62,18 +62,30 @@ def run_bundle(
 
 
 def bundles(plan: list[Task], seconds: float) -> Iterator[Bundle]:
-    """Cut up the plan. A curve's points take turns, so a stopped run leaves a whole curve."""
-    for _, spans in itertools.groupby(plan, key=_kind):
-        bundle: Bundle = []
-        cuts = (task.split(math.ceil(seconds / cost.seconds_per_graph(task))) for task in spans)
-        for turn in itertools.zip_longest(*cuts):
-            for piece in filter(None, turn):
-                bundle.append(piece)
-                if sum(map(cost.seconds, bundle)) >= seconds:
-                    yield bundle
-                    bundle = []
-        if bundle:
-            yield bundle
+    """Cut up the plan. Each model and measure starts at once, so that on a first run different
+    workers compile different kernels.
+    """
+    curves, begun = [], set()
+    for _, group in itertools.groupby(plan, key=_kind):
+        curves.append(_in_turns(tasks := [*group], seconds))
+        if (code := (tasks[0].point.name, tasks[0].measure)) not in begun:
+            begun.add(code)
+            yield from itertools.islice(curves[-1], 1)
+    yield from itertools.chain(*curves)
+
+
+def _in_turns(curve: list[Task], seconds: float) -> Iterator[Bundle]:
+    """A curve's points take turns, so a stopped run leaves a whole curve."""
+    bundle: Bundle = []
+    cuts = (task.split(math.ceil(seconds / cost.seconds_per_graph(task))) for task in curve)
+    for turn in itertools.zip_longest(*cuts):
+        for piece in filter(None, turn):
+            bundle.append(piece)
+            if sum(map(cost.seconds, bundle)) >= seconds:
+                yield bundle
+                bundle = []
+    if bundle:
+        yield bundle
 
 
 class Workers(ABC):

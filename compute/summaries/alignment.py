@@ -35,7 +35,7 @@ def alignment(subject: Subject) -> Row:
 
 @jit()
 def _by_group(v: Array, ds: Array, membership: Array) -> Array:
-    """In each of two groups: Σv, Σv/√size, |v - mean|, and Pearson's r, or NaN if Δs is constant."""
+    """By group: Σv, Σv/√size, |v - mean|, and Pearson's r (NaN for a constant Δs)."""
     found = np.empty((4, 2))
     for group in range(2):
         size, v_sum, ds_sum, low, high = 0, 0.0, 0.0, np.inf, -np.inf

@@ -114,7 +114,8 @@ def pair_sums(
     p, dp = (each[graph, run_of[i], run_of[j]] * is_edge for each in (p, dp))
     removed, centred = xp.log(abs(determinant_ratio(*entries, -1.0))), is_edge - p
     toggles = toggles - count(added[graph, i, j], -p, dp) - count(removed, centred, dp)
-    without = cavity_product(*(each[..., None] for each in entries), u_i, u_j).sum(axis=2)
+    g_ij, g_ii, g_jj = (each[..., None] for each in entries)  # an axis for the contrasts
+    without = cavity_product(g_ij, g_ii, g_jj, u_i, u_j).sum(axis=2)
     cavities = cavities + (p * (u_i * u_j).real.sum(axis=2) + centred * without).sum(axis=1)
     return xp.concatenate([toggles, cavities[:, None]], axis=1)
 

@@ -21,45 +21,45 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compute.solvers.kernels.lanes import WIDTH, entry, multiply_add, replace, row, set_row, total
-from ingest.jit import jit
+from ingest.jit import inner, jit
 
 Array = NDArray[Any]
 
 NEGLIGIBLE = 1e-30  # a squared norm below this would lose digits to underflow in float32
 # These kernels allocate nothing, so their array views need no reference counts.
-kernel = jit(_nrt=False)
+kernel, part = jit(_nrt=False), inner(_nrt=False)
 
 
-@kernel
+@part
 def add_product(c: Array, x: Array, y: Array) -> None:
     multiply_add((c,), x, (y,), WIDTH, 1)
 
 
-@kernel
+@part
 def add_two_products(c: Array, d: Array, x: Array, ys: Array) -> None:
     """c += x ys[0] and d += x ys[1]"""
     multiply_add((c, d), x, (ys[0], ys[1]), WIDTH, 1)
 
 
-@kernel
+@part
 def _add_transposed_product(c: Array, x: Array, y: Array) -> None:
     multiply_add((c,), x, (y,), 1, WIDTH)
 
 
-@kernel
+@part
 def clear(rows: Array) -> None:
     for i in range(rows.size // WIDTH):
         set_row(rows, i, 0.0)
 
 
-@kernel
+@part
 def scaled_transpose(out: Array, x: Array, factor: float) -> None:
     for i in range(WIDTH):
         for j in range(WIDTH):
             out[i, j] = factor * entry(x, j, i)
 
 
-@kernel
+@part
 def _factor_panel(panel: Array, r: Array, work: Array) -> None:
     """Householder QR. The 16 reflectors replace the columns of `panel`, and `r` gets R."""
     height = panel.size // WIDTH
@@ -88,7 +88,7 @@ def _factor_panel(panel: Array, r: Array, work: Array) -> None:
             set_row(panel, i, replace(row(panel, i) - v_i * w, j, v_i))
 
 
-@kernel
+@part
 def _accumulate(v: Array, t: Array, gram: Array) -> None:
     """Find Tᵀ, where the product of the 16 reflectors is 1 - V T Vᵀ."""
     clear(gram)

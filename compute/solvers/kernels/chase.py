@@ -22,9 +22,9 @@ from typing import Any
 
 from compute.solvers.kernels.band import NEGLIGIBLE, Array, kernel
 from compute.solvers.kernels.lanes import WIDTH, entry, replace, row, set_row, total
-from ingest.jit import jit
+from ingest.jit import inner
 
-inlined = jit(_nrt=False, forceinline=True)
+inlined = inner(_nrt=False, forceinline=True)
 
 
 def reflector_count(n: int) -> int:

@@ -24,6 +24,7 @@ from compute.solvers.kernels.band import (
     add_two_products,
     clear,
     kernel,
+    part,
     scaled_transpose,
 )
 from compute.solvers.kernels.lanes import WIDTH, aligned_empty, aligned_zeros, entry, row, set_row
@@ -56,7 +57,7 @@ def negated_inverse(square: Array, y: float, dtype: DTypeLike) -> Array:
     return tiles
 
 
-@kernel
+@part
 def _inverse_factor(pivot: Array, r: Array) -> bool:
     """R = L⁻¹, where L is the pivot's Cholesky factor. The pivot is used up."""
     clear(r)

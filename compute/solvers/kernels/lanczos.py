@@ -31,7 +31,7 @@ from compute.solvers.kernels.lanes import (
     zero_lanes,
 )
 from compute.solvers.kernels.product import row_product
-from ingest.jit import jit
+from ingest.jit import inner, jit
 
 RING = 3  # blocks that a step needs
 _RUN = 128  # SIMD rows summed in the working precision, before the sum moves to float64
@@ -39,7 +39,7 @@ _CANCELLED = 0.05  # a column left with less of its squared length is orthogonal
 _MOST_ROUNDS = 6
 
 
-@jit()
+@inner()
 def slot(blocks: Array, m: int) -> Array:
     """Q_m. The first blocks are kept, and later ones take turns in the last places."""
     kept = len(blocks) - RING
@@ -56,7 +56,7 @@ def multiply(starts: Array, columns: Array, weights: Array | None, x: Array, out
         set_quad(out, i, zero)
 
 
-@jit()
+@inner()
 def _tile(c: Array, tiles: Array) -> None:
     """Each row of c four times over, since a SIMD row of a block holds four nodes."""
     for j in range(len(c)):
@@ -64,7 +64,7 @@ def _tile(c: Array, tiles: Array) -> None:
             tiles[j, lane] = c[j, lane % QUAD]
 
 
-@jit()
+@inner()
 def _add_product(w: Array, keep: bool, x: Array, c: Array, tiles: Array) -> None:
     """W += X c, or with no `keep`, W = X c."""
     _tile(c, tiles)
@@ -75,7 +75,7 @@ def _add_product(w: Array, keep: bool, x: Array, c: Array, tiles: Array) -> None
         set_row(w, i, row(w, i) + product if keep else product)
 
 
-@jit()
+@inner()
 def _subtract(w: Array, x: Array, c: Array, y: Array, out: Array, p: Array, tiles: Array) -> None:
     """W -= [X p] c, and then out = [Y p]ᵀ W, in one pass."""
     _tile(c, tiles)
@@ -98,7 +98,7 @@ def _subtract(w: Array, x: Array, c: Array, y: Array, out: Array, p: Array, tile
                 out[j, k] += tiles[j, k] + tiles[j, k + 4] + (tiles[j, k + 8] + tiles[j, k + 12])
 
 
-@jit()
+@inner()
 def _factorize(small: Array, beta: Array, rounding: float, breakdown: float) -> bool:
     """From WᵀW = RᵀR, find R⁻¹, and put R β in β. Say whether W R⁻¹ will be orthonormal.
 

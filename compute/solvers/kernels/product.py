@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from compute.solvers.kernels.band import Array
 from compute.solvers.kernels.lanes import row_like
-from ingest.jit import jit
+from ingest.jit import inner, jit
 
 MOST_REPEATS = 1.5  # the mean weight up to which listing the repeats is quicker
 SPARE = 1
@@ -92,14 +92,14 @@ def _by_degree(
     return number, starts
 
 
-@jit(forceinline=True)
+@inner(forceinline=True)
 def _term(x: Array, columns: Array, weights: Array | None, at: np.uint64, zero: Array) -> Array:
     if weights is None:
         return row_like(zero, x, columns[at])
     return weights[at] * row_like(zero, x, columns[at])
 
 
-@jit(forceinline=True)
+@inner(forceinline=True)
 def row_product(
     x: Array, columns: Array, weights: Array | None, start: int, stop: int, zero: Array
 ) -> Array:

@@ -12,7 +12,7 @@ import numpy as np
 
 from compute.solvers.kernels.band import Array
 from compute.solvers.kernels.lanes import QUAD, WIDTH, row, set_row
-from ingest.jit import jit
+from ingest.jit import inner, jit
 
 BAND = QUAD + 1
 ABSENT = -1e200  # on the diagonal, it keeps a row out of every eigenpair that matters
@@ -44,7 +44,7 @@ def fill_band(alphas: Array, betas: Array, steps: int, sign: float) -> tuple[Arr
     return band, largest
 
 
-@jit()
+@inner()
 def _eliminate(band: Array, shifts: Array, factors: Array) -> None:
     """Row i of `factors` gets D_i and the column of L under it, with a lane for each shift."""
     sigma = row(shifts, 0)
@@ -65,7 +65,7 @@ def _eliminate(band: Array, shifts: Array, factors: Array) -> None:
         set_row(factors, BAND * i + 4, l4)
 
 
-@jit()
+@inner()
 def _count_above(band: Array, shifts: Array, factors: Array) -> Array:
     _eliminate(band, shifts, factors)
     counts = np.zeros(WIDTH, np.int64)
@@ -75,7 +75,7 @@ def _count_above(band: Array, shifts: Array, factors: Array) -> Array:
     return counts
 
 
-@jit()
+@inner()
 def _just_above(band: Array, size: float, within: float, factors: Array) -> float:
     """A shift above the top eigenvalue, by multisection."""
     shifts, low, width = np.empty(WIDTH), -size, 2 * size
@@ -88,7 +88,7 @@ def _just_above(band: Array, size: float, within: float, factors: Array) -> floa
     return low + width
 
 
-@jit()
+@inner()
 def _solve(factors: Array, lane: int, x: Array) -> None:
     """x = (σ - T)⁻¹ x in place. It ends in four spare zeros."""
     for i in range(len(factors)):
@@ -102,7 +102,7 @@ def _solve(factors: Array, lane: int, x: Array) -> None:
         x[i] = x_i
 
 
-@jit()
+@inner()
 def _residual(beta: Array, x: Array) -> float:
     square = 0.0
     for j in range(QUAD):
@@ -113,7 +113,7 @@ def _residual(beta: Array, x: Array) -> float:
     return math.sqrt(square)
 
 
-@jit()
+@inner()
 def _top_vector(band: Array, factors: Array) -> Array:
     """Inverse iteration, by lane 0. It starts in the first block, where a ghost has no share."""
     y = np.zeros(len(band) + QUAD)

@@ -14,12 +14,11 @@ import math
 from typing import Any
 
 import numpy as np
-from numba.extending import register_jitable
 
-from compute.solvers.kernels.band import Array, kernel
+from compute.solvers.kernels.band import Array, kernel, part
 from compute.solvers.kernels.lanes import WIDTH, entry, row, set_row
 from compute.solvers.kernels.product import row_product
-from ingest.jit import jit
+from ingest.jit import inner
 from ingest.models.blocks import Runs
 
 _MANTISSA, _ONE = (1 << 52) - 1, 1023 << 52  # the bit patterns of a float64
@@ -27,13 +26,13 @@ _RUN = 1000  # this many mantissas, each under 2, cannot overflow their product
 
 
 # These two formulas take numbers here, and whole arrays on a device.
-@register_jitable(forceinline=True)
+@inner(forceinline=True)
 def determinant_ratio(g_ij: Any, g_ii: Any, g_jj: Any, sign: float) -> Any:
     """det(iy - A) after adding `sign` to the pair ij, over det(iy - A) before."""
     return (1 - sign * g_ij) * (1 - sign * g_ij) - g_ii * g_jj
 
 
-@register_jitable(error_model="numpy")
+@inner()
 def cavity_product(g_ij: Any, g_ii: Any, g_jj: Any, u_i: Any, u_j: Any) -> Any:
     """Re u_i u_j, where u = G s, once the edge ij is taken out."""
     removed = determinant_ratio(g_ij, g_ii, g_jj, -1.0)
@@ -44,7 +43,7 @@ def cavity_product(g_ij: Any, g_ii: Any, g_jj: Any, u_i: Any, u_j: Any) -> Any:
     )
 
 
-@jit(fastmath={"reassoc", "contract"})
+@inner(fastmath={"reassoc", "contract"})
 def _sum_additions(re: Array, m: Array, y: float, g_ii: complex, g_re: Array, g_im: Array) -> float:
     """Σ_j log |ratio| for adding each pair ij in a run of a row.
 
@@ -59,14 +58,14 @@ def _sum_additions(re: Array, m: Array, y: float, g_ii: complex, g_re: Array, g_
     return (math.log(product) + exponent * math.log(2)) / 2
 
 
-@jit(forceinline=True)
+@inner(forceinline=True)
 def _count(sums: Array, toggle: float, centred: float, dp: float) -> None:
     sums[0] += dp * toggle
     sums[1] += centred * toggle
-    sums[2] += centred * np.sign(dp) * toggle
+    sums[2] += centred * ((dp > 0) - (dp < 0)) * toggle
 
 
-@kernel
+@part
 def _unpack(indptr: Array, indices: Array, panel: Array, re: Array, m: Array, tile: Array) -> None:
     """A panel's 16 columns of A M and of M, as rows. The panel stays in the cache meanwhile."""
     zero = row(tile, 0) * 0.0
@@ -82,26 +81,39 @@ def _unpack(indptr: Array, indices: Array, panel: Array, re: Array, m: Array, ti
                 )
 
 
-@jit()
 def toggle_sums(
     indptr: Array, indices: Array, tiles: Array, y: float, runs: Runs, u: Array
 ) -> Array:
     """The four sums over pairs that `Resolvents` names, at one y. u is G times the contrasts."""
     n, (starts, p, dp, _) = len(u), runs
-    run_of, g_re, g_im = np.empty(n, np.int64), np.zeros(n), np.empty(n)
-    for a in range(len(p)):
-        run_of[starts[a] : starts[a + 1]] = a
-    strips, spare = (
-        np.empty((2, WIDTH, len(tiles) * WIDTH), tiles.dtype),
-        np.zeros_like(tiles[0, 0]),
-    )
+    diagonal, strips = np.zeros((2, n)), np.zeros((3, WIDTH, len(tiles) * WIDTH), tiles.dtype)
+    run_of, sums = np.repeat(np.arange(len(p)), np.diff(starts)), np.zeros(4)
+    seen = np.zeros((len(p), u.shape[1]), complex)  # u summed over each run's earlier nodes
+    _sum_toggles(indptr, indices, tiles, y, starts, p, dp, run_of, u, seen, diagonal, strips, sums)
+    return sums
 
-    sums = np.zeros(4)
-    seen = np.zeros((len(p), u.shape[1]), np.complex128)  # u summed over each run's earlier nodes
-    for i in range(n):
+
+@kernel
+def _sum_toggles(
+    indptr: Array,
+    indices: Array,
+    tiles: Array,
+    y: float,
+    starts: Array,
+    p: Array,
+    dp: Array,
+    run_of: Array,
+    u: Array,
+    seen: Array,
+    diagonal: Array,
+    strips: Array,
+    sums: Array,
+) -> None:
+    g_re, g_im = diagonal[0], diagonal[1]
+    for i in range(len(u)):
         panel, lane = tiles[i // WIDTH], i % WIDTH
         if lane == 0:
-            _unpack(indptr[: i + WIDTH + 1], indices, panel, strips[0], strips[1], spare)
+            _unpack(indptr[: i + WIDTH + 1], indices, panel, strips[0], strips[1], strips[2])
         neighbours, a = indices[indptr[i] : indptr[i + 1]], run_of[i]
         re, m = strips[0, lane], strips[1, lane]
         g_im[i] = y * m[i]
@@ -113,8 +125,8 @@ def toggle_sums(
         for b in range(a + 1):
             stop = min(starts[b + 1], i)
             for left in range(starts[b], stop, _RUN):
-                part = slice(left, min(left + _RUN, stop))
-                added = _sum_additions(re[part], m[part], y, g_ii, g_re[part], g_im[part])
+                js = slice(left, min(left + _RUN, stop))
+                added = _sum_additions(re[js], m[js], y, g_ii, g_re[js], g_im[js])
                 _count(sums, added, -p[a, b], dp[a, b])
             for c in range(u.shape[1]):
                 sums[3] -= p[a, b] * (u[i, c] * seen[b, c]).real
@@ -131,4 +143,3 @@ def toggle_sums(
                 for c in range(u.shape[1]):
                     without = cavity_product(g_ij, g_ii, g_jj, u[i, c], u[j, c])
                     sums[3] += p_ij * (u[i, c] * u[j, c]).real + (1 - p_ij) * without
-    return sums

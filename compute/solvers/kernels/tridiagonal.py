@@ -17,7 +17,7 @@ import math
 import numpy as np
 
 from compute.solvers.kernels.band import Array
-from ingest.jit import jit
+from ingest.jit import inner, jit
 
 _SECTIONS = 8
 _TINY = 1e-150
@@ -26,7 +26,9 @@ _TINY = 1e-150
 @jit()
 def count_below(d: Array, e: Array, shifts: Array) -> Array:
     """Sturm's count of the eigenvalues under each shift, with multiplicity."""
-    pivots, counts = np.ones(len(shifts)), np.zeros(len(shifts), np.int64)
+    pivots, counts = np.empty(len(shifts)), np.empty(len(shifts), np.int64)
+    for s in range(len(shifts)):
+        pivots[s], counts[s] = 1, 0
     for i in range(len(d)):
         d_i, square = d[i], e[i - 1] ** 2 if i else 0.0
         for s in range(len(shifts)):
@@ -48,17 +50,18 @@ def spectral_bound(d: Array, e: Array) -> float:
 
 @jit()
 def _multisect(d: Array, e: Array, ranks: Array, bound: float, rounds: int) -> Array:
-    lows, width = np.full(len(ranks), -bound), 2 * bound
-    shifts = np.empty(len(ranks) * _SECTIONS)
+    middles, shifts, width = np.zeros(len(ranks)), np.empty(len(ranks) * _SECTIONS), 2 * bound
     for _ in range(rounds):
         width /= _SECTIONS + 1
         for s in range(len(shifts)):
-            shifts[s] = lows[s // _SECTIONS] + (s % _SECTIONS + 1) * width
+            shifts[s] = middles[s // _SECTIONS] + (s % _SECTIONS - (_SECTIONS - 1) / 2) * width
         counts = count_below(d, e, shifts)
         for s in range(len(shifts)):
+            if s % _SECTIONS == 0:
+                middles[s // _SECTIONS] = shifts[s] - width / 2
             if counts[s] <= ranks[s // _SECTIONS]:
-                lows[s // _SECTIONS] = shifts[s]
-    return lows + width / 2
+                middles[s // _SECTIONS] = shifts[s] + width / 2
+    return middles
 
 
 def eigenvalues(d: Array, e: Array, ranks: list[int], digits: int) -> Array:
@@ -69,10 +72,26 @@ def eigenvalues(d: Array, e: Array, ranks: list[int], digits: int) -> Array:
 
 @jit()
 def unit_top_eigenvector(d: Array, e: Array, top: float, digits: int) -> Array:
-    """The eigenvector of `top`, as found by `eigenvalues` to that many digits."""
-    bound = spectral_bound(d, e)
-    y = _inverse_iteration(d / bound, e / bound, top / bound + 10.0 ** (1 - digits))
-    return y / math.sqrt(np.sum(y * y))
+    """The eigenvector of `top`, as found by `eigenvalues` to that many digits.
+
+    It is inverse iteration from just above the top, where no pivoting is needed.
+    """
+    n, shift = len(d), top + spectral_bound(d, e) * 10.0 ** (1.0 - digits)
+    pivots, x = np.empty(n), np.empty(n)
+    for i in range(n):
+        pivots[i] = shift - d[i] - (e[i - 1] ** 2 / pivots[i - 1] if i else 0.0)
+        # These signs are the top eigenvector's (Perron), so the start cannot miss it.
+        x[i] = x[i - 1] * math.copysign(1.0, e[i - 1]) if i else 1.0
+    for _ in range(3):
+        for i in range(1, n):
+            x[i] += e[i - 1] / pivots[i - 1] * x[i - 1]
+        square = 0.0
+        for i in range(n - 1, -1, -1):
+            x[i] = (x[i] + (e[i] * x[i + 1] if i < n - 1 else 0.0)) / pivots[i]
+            square += x[i] ** 2
+        for i in range(n):
+            x[i] *= 1 / math.sqrt(square)
+    return x
 
 
 @jit()
@@ -85,25 +104,7 @@ def top_pair(d: Array, e: Array) -> tuple[float, float, Array]:
     return top, top - second, unit_top_eigenvector(d, e, top, 12)
 
 
-@jit()
-def _inverse_iteration(d: Array, e: Array, shift: float) -> Array:
-    """Inverse iteration from just above the top eigenvalue, where no pivoting is needed."""
-    n = len(d)
-    pivots, x = np.empty(n), np.empty(n)
-    for i in range(n):
-        pivots[i] = shift - d[i] - (e[i - 1] ** 2 / pivots[i - 1] if i else 0.0)
-        # These signs are the top eigenvector's (Perron), so the start cannot miss it.
-        x[i] = x[i - 1] * math.copysign(1.0, e[i - 1]) if i else 1.0
-    for _ in range(3):
-        for i in range(1, n):
-            x[i] += e[i - 1] / pivots[i - 1] * x[i - 1]
-        x[-1] /= pivots[-1]
-        for i in range(n - 2, -1, -1):
-            x[i] = (x[i] + e[i] * x[i + 1]) / pivots[i]
-    return x
-
-
-@jit()
+@inner()
 def _log_determinants(d: Array, e: Array, ys: Array) -> Array:
     """log |det(1 + i T/y)| for each y, from the pivots of its LDLᵀ factorisation.
 
