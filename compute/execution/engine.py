@@ -67,7 +67,7 @@ class Engine:
                     outlook = Planner(
                         store, [*map(forecast, sweeps)], planner.fresh_seed
                     ).next_round()
-                placement.prepare(outlook + plan, wait=not self.dry_run, say=say)
+                placement.prepare(outlook + plan if targeted else plan, not self.dry_run, say)
                 count = max(each.count() for each in placement.share(plan))
                 self._pilots.measure(outlook or plan, 1 if self.dry_run else max(count, 1))
                 for chosen, tasks in placement.share(self._pilots.timed(outlook or plan)).items():

@@ -18,6 +18,7 @@ from store.errors import InputError, unknown
 
 MAX_WORKERS = 4096
 QUICK_SECONDS = 1  # of work, which is about what starting the workers takes
+DEVICE_SECONDS = 30  # the same for a GPU, with its compiling and its trial graphs
 
 
 class Placement:
@@ -80,6 +81,8 @@ class Placement:
         hopeful = self._backend == "auto" and visible_gpus() and any(map(installed, LIBRARIES))
         if self._backend not in LIBRARIES and not hopeful:
             return survey(self._backend)
+        if hopeful and sum(map(cost.seconds, plan)) / self._cores.count() < DEVICE_SECONDS:
+            return self._cores.site
         devices = Devices(self._backend, count)
         if devices.backend == "cpu":
             devices.close()

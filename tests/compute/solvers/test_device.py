@@ -263,6 +263,7 @@ class TestChoosing:
     @pytest.fixture
     def usable(self, two_gpus, monkeypatch):
         site = discovery.Site("torch", "made up", 10**10, 10**9, "Made-up GPU")
+        monkeypatch.setattr(placement, "DEVICE_SECONDS", 0)
         monkeypatch.setattr(
             local, "survey", lambda name: discovery.survey(name) if name == "cpu" else site
         )
@@ -280,6 +281,11 @@ class TestChoosing:
         assert lines[2].startswith("2 GPU workers with torch (Made-up GPU")
         assert lines[3].startswith("ppm n=4000")
         assert "CPU worker" in lines[4]
+
+    def test_auto_starts_no_gpu_for_a_short_job(self, plan, usable, monkeypatch):
+        monkeypatch.setattr(placement, "DEVICE_SECONDS", 30)
+        assert "GPU" not in plan()
+        assert "GPU worker" in plan(n=1000, realizations=10**6)
 
     def test_each_worker_sees_its_own_gpu(self, usable):
         workers = local.Devices("auto", None)
