@@ -50,6 +50,24 @@ def test_its_rows_replay_and_resume(old):
     assert len(queries.sql("from realizations", old)) == ROWS["realizations"] + 1
 
 
+def test_its_controls_pool_with_a_later_set(old, tmp_path):
+    def slopes(store):
+        return queries.sql("select realizations, slope, slope_se from energy_slope", store)
+
+    settings = {"n": 12, "k": 4, "delta": "0:3:1", "realizations": 6, "seed": 77, "quiet": True}
+    compute.run_study("ppm", store=tmp_path / "new", **settings)
+    before, new = slopes(old), slopes(tmp_path / "new")
+    compute.run_study("ppm", store=old, **settings)
+    both = slopes(old)
+    assert (
+        len(queries.sql("select distinct control_set from realizations where delta = 3", old)) == 2
+    )
+    assert both["realizations"].to_list() == [12] * 4
+    assert ((both["slope"] - before["slope"]) * (both["slope"] - new["slope"]) < 0).all()
+    weights = before["slope_se"] ** -2 + new["slope_se"] ** -2
+    assert (both["slope_se"] * weights**0.5).is_between(1, 1.3).all()  # Meier's allowance
+
+
 @pytest.mark.parametrize(("table", "curves"), [("networks", 2), ("parameters", 1)])
 def test_a_lost_record_is_noticed(old, table, curves):
     (path,) = Store.open(old).files(old / table)
