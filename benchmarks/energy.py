@@ -5,7 +5,6 @@ A setting reaches an error if its root mean square error does. imate gets every 
 
 import math
 from pathlib import Path
-from typing import Annotated
 
 import numpy as np
 import typer
@@ -17,6 +16,11 @@ from benchmarks import timing
 from compute import machine
 from ingest.models.ppm import PlantedPartition
 
+FILES = (
+    *("karate.gml", "polblogs.gml", "netscience.gml", "CA-GrQc.txt", "email-Eu-core.txt"),
+    *("out.moreno_train_train", "soc-wiki-Vote.mtx", "USAir97.net", "dolphins.graphml"),
+    *("LesMiserables.gexf", "asoiaf-book1-edges.csv", "network.dat", "campnet.csv"),
+)
 MILLION = """
 import compute
 from ingest.models.ppm import PlantedPartition
@@ -79,13 +83,9 @@ def compare(name: str, matrix: sparse.csr_array, truth: float, target: float, ru
     )
 
 
-def main(
-    files: Annotated[list[Path] | None, typer.Argument()] = None,
-    repeats: int = 100,
-    peer: bool = True,
-) -> None:
-    """Coverage is measured on FILES, and the largest of them is also raced against imate."""
-    graphs = {path.name: ingest.read_network(path).adjacency for path in files or []}
+def main(folder: Path | None = None, repeats: int = 100, peer: bool = True) -> None:
+    """Coverage is measured on the FILES in --folder, and the largest is raced against imate."""
+    graphs = {name: ingest.read_network(folder / name).adjacency for name in FILES if folder}
     truths = {
         name: compute.graph_energy(matrix, method="exact").value for name, matrix in graphs.items()
     }

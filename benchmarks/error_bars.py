@@ -43,6 +43,10 @@ CURVES = [
     (100, 98, -1),
     (20, 18, -1),
 ]
+# The same, and the number of points
+TAILS = [(500, 5, 2, 5), (200, 5, 0.75, 11), (300, 20, 2, 10)]
+
+app = typer.Typer()
 
 
 @dataclass(frozen=True)
@@ -199,8 +203,33 @@ def report(population: Population, repeats: int) -> None:
         show(f"--target-se {target:.2g}", with_target(population, target, repeats))
 
 
-def main(repeats: int = 1000, pool: int = 4000, store: str = "results/error-bars") -> None:
-    """The pools are kept in --store, so a second run only redoes the statistics."""
+def misses(population: Population, found: pl.DataFrame) -> tuple[float, float]:
+    """The shares of the estimates that are over three errors too low, and too high."""
+    found = found.filter(pl.col("delta") != 0)
+    truth = found["delta"].replace_strict(population.truth)
+    z = (found["delta_energy"] - truth) / found["delta_energy_se"]
+    return (z < -3).mean(), (z > 3).mean()
+
+
+@app.command()
+def tails(repeats: int = 2000, pool: int = 3000, store: str = "results/error-bars") -> None:
+    """Where a skewed slope would show: at the fewest rows on which --target-se may stop."""
+    for n, k, step, count in TAILS:
+        deltas = [float(step * at) for at in range(count)]
+        population = pooled(n, k, deltas, "precise", pool, f"{store}/precise")
+        rows = pilot_rows(population.sweep(1))
+        found = with_fixed_rows(population, rows, repeats)
+        shares, (low, high) = coverage(population, found), misses(population, found)
+        print(
+            f"n={n} k={k}, {count} points of {rows} rows: covers {min(shares):.1%} to "
+            f"{max(shares):.1%}; over three errors low {low:.2%}, high {high:.2%}",
+            flush=True,
+        )
+
+
+@app.command()
+def corners(repeats: int = 500, pool: int = 4000, store: str = "results/error-bars") -> None:
+    """From forests to nearly complete graphs. The pools are kept in --store for the next run."""
     for measure in ("energy", "precise"):
         for k, step in ((2, 1), (4, -1)):
             report(enumerated(measure, k, step), repeats)
@@ -211,4 +240,4 @@ def main(repeats: int = 1000, pool: int = 4000, store: str = "results/error-bars
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    app()

@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-import polars as pl
 import typer
 
 from benchmarks import baseline, command
@@ -25,7 +24,7 @@ def time_to_an_error(n: int, k: int, deltas: str, rows: int, workers: int, secon
 
     options = f"ppm --n {n} --k {k} --delta {deltas} --backend cpu --workers {workers}"
     timing = command.net_of_start_up(options, rows, workers)
-    error = timing.result.filter(pl.col("delta") != 0)["delta_energy_se"].pow(2).mean()
+    error = timing.squared_error
     ours = timing.seconds / timing.graphs * rows * len(grid) * error
     print(
         f"time to an error, n={n} k={k} delta={deltas}: se {math.sqrt(error):.4f} in "
