@@ -25,7 +25,9 @@ STANDARD_SLOPE_BIAS = 5e-5
 FINE_SLOPE_BIAS = 2e-6
 PEAKED_SLOPE_BIAS = 5e-4  # of the fine rule up to n = 1000, where the integrand peaks at y = 0
 
-MARGIN = 3  # a bias should stay under a third of the standard error
+MARGIN = 3  # a rule's bias should stay under a third of the standard error
+# float64 takes twice as long, so float32 pays until two levels' bounds make half the variance.
+ROUNDING_MARGIN = 2
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def choose_accuracy(point: Model, sought_error: float) -> Accuracy:
     hubs = point.mean_strength > k or theta is not None
     dense = max(affinity.max(), k + abs(point.delta) / 2) > n / 2
     single = degrees.min() > 4.999 and not hubs and not dense and n >= 64
-    precision = "float32" if single and MARGIN * rounding <= sought_error else "float64"
+    precision = "float32" if single and ROUNDING_MARGIN * rounding <= sought_error else "float64"
 
     # In a nearly bipartite or nearly split graph, the integrand peaks at y = 0.
     if (inside < 0.2 * shares * degrees).any() or (inside > 0.99 * degrees).any():
