@@ -20,26 +20,28 @@ COMMANDS = {
 HELP = """\
 Usage: detectability COMMAND [OPTIONS]
 
-When can communities be seen in a graph's spectrum? Start with one of these:
+When can a network's groups be seen? Start with one of these:
 
-  detectability run                                    a first study, in about a minute
+  detectability run                                    a first study, in under a minute
   detectability run ppm --n 500 --k 5 --delta 0:8:2    trace a curve, with error bars
-  detectability run study race                         race seven methods to the threshold
+  detectability run study race                         test seven methods of finding groups
   detectability network example:karate --labels club   find a network's groups, or FILE's
 
-Each adds rows to the folder `results`. Then `detectability report` draws them.
+Here ppm is a random graph with two planted groups. It has n nodes with k edges each on average,
+and delta is the strength of the groups. Each command adds to the folder `results`, and
+`detectability report` then draws what is there.
 
 Commands, each with its own --help:
 
-  run         Sample a model's graphs, or run a study
-  network     Find a network's groups, and test it against null models
-  predict     Give the theory's curve at once, with no sampling
-  theory      Fill in the theory for an older or a merged store
-  score       Score a method, built in or your own, on the stored graphs
-  statistic   Fill in a statistic of your own for the stored graphs
-  audit       Recompute some stored rows, and compare
-  sql         Query the results, or export every view
-  report      Draw the results as one HTML file, or a chart as a figure
+  run         Draw random graphs and measure them, or run a ready-made study
+  network     Find a network's groups, and compare it with random networks
+  predict     Give the theory's values at once, with no graphs drawn
+  theory      Add the theory to older or merged results
+  score       Score a method, built in or your own, on the graphs that have been run
+  statistic   Work out a number of your own for those graphs
+  audit       Check some of the results by another solver
+  sql         Query the results, or save their tables
+  report      Draw the results as one HTML page, or a chart as a figure
   import      Bring in results that were computed elsewhere
   store       Look after the results: status, verify, compact, merge, remove, restore
 

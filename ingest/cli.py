@@ -6,9 +6,11 @@ import typer
 
 import ingest
 from store import DEFAULT_PATH
+from store.command import TYPER_SETTINGS
 from store.errors import pairs
+from store.words import counted
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, no_args_is_help=True)
+app = typer.Typer(no_args_is_help=True, **TYPER_SETTINGS)
 
 
 @app.callback()
@@ -30,15 +32,24 @@ def results(
     overlaps: Annotated[
         bool | None, typer.Option(help="Whether it shares graphs with earlier imports, if asked.")
     ] = None,
-    store: Annotated[str, typer.Option(help="The store's folder.", metavar="DIR")] = DEFAULT_PATH,
+    store: Annotated[
+        str, typer.Option(help="The folder of results.", metavar="DIR")
+    ] = DEFAULT_PATH,
 ) -> None:
     """Import results computed elsewhere, from CSV or Parquet with a row for each graph.
 
-    Example: detectability import old.csv --set model=ppm --set n=1000 --column energy=E
+    Each row needs its model, its nodes n, its mean degree k and the strength of its groups, delta.
+    It may give the energy (the sum of the eigenvalues' sizes), lambda_2 and more.
+
+    \b
+    Example:
+    printf 'n,k,delta,E\\n100,5,0,183.1\\n100,5,8,181.9\\n' > old.csv
+    detectability import old.csv --set model=ppm --column energy=E
     """
     from store.files import do_without_pandas  # --help does without Arrow
 
     do_without_pandas()
     given: dict[str, Any] = pairs("--set", constants)
     added = ingest.import_results(file, store, pairs("--column", columns), overlaps, **given)
-    print(f"Added {added:,} rows to {store}." + ("" if added else " It already holds them all."))
+    ending = "" if added else " It already holds them all."
+    print(f"Added {counted(added, 'row')} to {store}.{ending}")

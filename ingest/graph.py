@@ -27,7 +27,7 @@ class Graph:
         edges: NDArray[np.int32],
         labels: NDArray[Any] | None = None,
         weights: NDArray[np.float64] | None = None,
-    ) -> "Graph":
+    ) -> Graph:
         """Build a graph from distinct pairs of distinct nodes, one pair a row."""
         if weights is not None:
             half = csr_array((weights, (edges[:, 0], edges[:, 1])), shape=(n, n))
@@ -42,7 +42,7 @@ class Graph:
         edges: NDArray[np.int32],
         half_loops: NDArray[np.int32],
         labels: NDArray[Any] | None,
-    ) -> "Graph":
+    ) -> Graph:
         """Repeated edges add up. A loop adds 2 to the diagonal, and a half loop 1."""
         indptr, indices = _neighbour_lists(n, edges)
         return cls(from_rows(*_count_repeats(indptr, indices, half_loops)), labels)
@@ -110,7 +110,7 @@ class Graph:
 
         return networkx.from_scipy_sparse_array(self.adjacency)
 
-    def renumbered(self, order: NDArray[np.int32]) -> "Graph":
+    def renumbered(self, order: NDArray[np.int32]) -> Graph:
         """Only the edges, with node order[i] as node i, and no trace of the old order."""
         a = self.adjacency
         weights = a.data if (a.data != 1).any() else None

@@ -47,7 +47,7 @@ class Network(Graph):
         return as_table([row], NETWORKS)
 
     @classmethod
-    def from_record(cls, record: pa.Table) -> "Network":
+    def from_record(cls, record: pa.Table) -> Network:
         def array(name: str) -> Any:
             values = record[name][0].values
             return None if values is None else values.to_numpy(zero_copy_only=False)

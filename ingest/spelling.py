@@ -32,7 +32,7 @@ class Numbers:
         self.array = np.array(values, float) + 0.0
 
     @classmethod
-    def read(cls, text: str) -> "Numbers":
+    def read(cls, text: str) -> Numbers:
         rows = [row.split(",") for row in text.split(";")]
         return cls(rows if len(rows) > 1 else rows[0])
 

@@ -31,13 +31,21 @@ def query(
     describe: Annotated[
         bool, typer.Option("--describe", help="Explain every view, or the one named.")
     ] = False,
-    store: Annotated[str, typer.Option(help="The store's folder.", metavar="DIR")] = DEFAULT_PATH,
+    store: Annotated[
+        str, typer.Option(help="The folder of results.", metavar="DIR")
+    ] = DEFAULT_PATH,
 ) -> None:
-    """Run SQL on the store's views: the argument, a file, or standard input.
+    """Ask a question of the results in SQL, or save their tables.
 
-    With none, write every view to the folder --out, or else open DuckDB's own client on them.
+    A view is a table that is worked out from the results, such as delta_energy, detection or
+    networks. --describe explains each. The SQL is DuckDB's, and comes from the argument, a file or
+    standard input. With none, every view is written to the folder --out, or else DuckDB's own
+    client opens.
 
-    Example: detectability sql "select * from delta_energy" --format csv
+    \b
+    Examples:
+    detectability sql "select * from delta_energy" --format csv
+    detectability sql --out tables
     """
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # so that `| head` ends it quietly
     if describe:

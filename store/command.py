@@ -25,6 +25,12 @@ REMEDIES = {
 }
 STOPS = signal.SIGINT, signal.SIGTERM  # the second is a batch system's Ctrl-C
 MODULES = {"sql": "queries", "report": "reports", "store": "store"}
+# Plain help is wrapped to fit the terminal, and its examples can be copied.
+TYPER_SETTINGS: dict[str, Any] = {
+    "add_completion": False,
+    "pretty_exceptions_enable": False,
+    "rich_markup_mode": None,
+}
 
 _invoked = ["", ""]  # the running command's name, and its whole line
 _interrupts: list[Callable[[], object]] = []
@@ -85,7 +91,7 @@ def _app(target: str) -> Any:
     module, _, name = target.partition(":")
     if isinstance(found := getattr(import_module(module), name), typer.Typer):
         return found
-    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+    app = typer.Typer(**TYPER_SETTINGS)
     app.command()(found)
     return app
 

@@ -20,7 +20,7 @@ ARROWS = {
 }
 MAY_QUERY = {
     *(f"compute/api/{name}.py" for name in ("study", "network", "upkeep")),
-    *("compute/cli/network.py", "compute/cli/upkeep.py"),
+    *(f"compute/cli/{name}.py" for name in ("network", "result", "upkeep")),
     *("compute/planning/planner.py", "compute/execution/engine.py", "compute/groups/result.py"),
 }
 

@@ -14,20 +14,22 @@ from compute.studies.versions import resumed
 from queries.catalog import summaries
 from store import Store
 from store.ledger import Ledger
+from store.models import in_words
 from store.schema import SAMPLED
 from store.words import counted
 
 RESULT = """
     select
         curve, l.model, l.n, l.k, l.gamma, delta, l.realizations,
-        e.* exclude (curve, model, n, k, gamma, delta, realizations),
+        e.* exclude (curve, model, n, k, gamma, delta, realizations)
+            replace (p.threshold as threshold),
         lambda_2_abs, lambda_2_abs_se, modularity_lambda, modularity_lambda_se, axis, baseline
     from second_eigenvalue as l
     left join delta_energy as e using (curve, delta)
     left join (
         select curve, delta, modularity_lambda, modularity_lambda_se from modularity
     ) using (curve, delta)
-    join (select curve, delta, axis, baseline from points) using (curve, delta)
+    join (select curve, delta, threshold, axis, baseline from points) as p using (curve, delta)
     order by l.model, l.n, l.k, curve, delta
 """
 SCORES = "select *, curve_axis(curve) as axis from detection"
@@ -108,13 +110,14 @@ def _request(sweep: Sweep) -> Request:
 def _result(engine: Engine, sweeps: list[Sweep]) -> pl.DataFrame:
     kept = [sweep.curve for sweep in sweeps if sweep.measure.has_spectrum]
     if kept and (bare := queries.sql(NO_SPECTRUM, engine.store, curves=kept).item()):
-        engine.console.print(f"{bare:,} earlier rows have no spectrum. For new rows, use --add.")
+        rows = counted(bare, "earlier row")
+        engine.console.print(f"No spectrum was kept for {rows}. For new rows, use --add.")
     curves = [sweep.curve for sweep in sweeps]
     with queries.snapshot(engine.store, curves, RESULT + ALARMS, summaries()) as views:
         for curve, delta, p, count in queries.sql(ALARMS, views)[:1].rows():
             engine.warn(
-                f"The controls fail their audit at {counted(count, 'point')}, worst on {curve} at "
-                f"delta = {delta:g} (p = {p:.0e}), so ΔE may be biased there. See the view "
-                "control_audit, and check the rows with `detectability audit`."
+                f"The controls fail their audit at {counted(count, 'point')}, worst for "
+                f"{in_words(curve)} at delta = {delta:g} (p = {p:.0e}), so ΔE may be biased "
+                "there. See the view control_audit, and run `detectability audit`."
             )
         return queries.sql(RESULT, views)

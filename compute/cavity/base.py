@@ -20,10 +20,10 @@ class Degrees:
     shares: tuple[float, ...] = (1.0,)
 
     @classmethod
-    def of(cls, k: float, theta: Array | None, spacing: float = 0.01) -> "Degrees":
+    def of(cls, k: float, theta: Array | None, spacing: float = 0.01) -> Degrees:
         return cls(k) if theta is None else cls(k).with_theta(theta, np.ones(len(theta)), spacing)
 
-    def with_theta(self, theta: Array, counts: Array, spacing: float) -> "Degrees":
+    def with_theta(self, theta: Array, counts: Array, spacing: float) -> Degrees:
         """Values whose logarithms are within `spacing` count as one, at their mean."""
         band = np.unique(np.floor(np.log(np.maximum(theta, 1e-3)) / spacing), return_inverse=True)[
             1
@@ -62,7 +62,7 @@ class Resolution:
     windings: int  # terms in m, a multiple of 4
     blur: float  # of the real spectrum, relative to the usual
 
-    def for_degree(self, k: float) -> "Resolution":
+    def for_degree(self, k: float) -> Resolution:
         """Near k = e, zero modes make the low heights count."""
         finer = 1.45 if 1.5 < k < 4 else 1
         steps = self.height_step / finer, self.weight_step / finer**0.5, self.message_nodes * finer

@@ -33,7 +33,7 @@ class Theory:
     degrees: Degrees
 
     @classmethod
-    def of(cls, limit: LocalLimit, n: float) -> "Theory":
+    def of(cls, limit: LocalLimit, n: float) -> Theory:
         degrees = Degrees.of(limit.k, limit.theta)
         if n < max(LEAST_NODES, 4 * limit.k):
             raise NoTheoryError(f"it needs n of at least {LEAST_NODES}, and at least 4k")

@@ -82,14 +82,18 @@ def network(
 ) -> None:
     """Find a network's groups: how many, which, and how sure. Then test it against nulls.
 
-    A null is a random network with the same degrees. A group's margin is how many times the
-    detectability threshold it stands at: below 1, it is too faint for a spectrum to show.
+    A null is a random network in which each node has as many edges as in yours. The detectability
+    threshold is the strength below which groups are too faint for a spectrum to show, and a group's
+    margin is how many times that threshold it stands at. Labels are groups that you know already,
+    to compare with.
 
     FILE is an edge list, a matrix or any usual network format, packed or not, or a folder of them.
     It is read as simple and undirected. If it can be read in two ways, you are told which option
     settles that.
 
-    Example: detectability network example:karate --labels club --nulls 100
+    \b
+    Example:
+    detectability network example:karate --labels club --nulls 100
     """
     settings = {key: x for key, x in locals().items() if key not in ("files", "export")}
     import queries

@@ -20,10 +20,10 @@ def option(text: str, metavar: str = "", *names: str) -> Any:
 
 
 Seed = Annotated[Text, option("Same seed, same graphs. Default: a fresh one.", "S")]
-Workers = Annotated[int | None, option("Processes. Default: one a core or GPU.", "N")]
+Workers = Annotated[int | None, option("Processes. Default: one a core.", "N")]
 Scheduler = Annotated[Text, option("Run on this Dask cluster.", "ADDRESS")]
 DryRun = Annotated[bool, option("Show the plan, and stop.", "", "--dry-run")]
-StoreFolder = Annotated[str, typer.Option(help="The store's folder.", metavar="DIR")]
+StoreFolder = Annotated[str, typer.Option(help="The folder of results.", metavar="DIR")]
 Methods = Annotated[
     list[str] | None,
     option("Methods to score, such as belief_propagation or MODULE:FUNCTION.", "A,B", "--method"),

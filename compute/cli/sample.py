@@ -22,6 +22,7 @@ from store import DEFAULT_PATH
 from store.command import command_line, typed
 from store.errors import InputError, pairs, unknown
 from store.files import do_without_pandas
+from store.models import in_words
 
 OTHER_COMMANDS = ("network", "predict", "theory", "score", "statistic", "audit")
 
@@ -38,7 +39,12 @@ def sample(
         Text, option("Its value, or lfr's mu, where there are no groups.", "X")
     ] = None,
     measure: Annotated[
-        Text, option("degrees, extremes, detection, eigenvectors, energy or precise.", "NAME")
+        Text,
+        option(
+            "What to find in each graph: degrees, extremes (of the spectrum), detection, "
+            "eigenvectors, energy, or precise (the energy, with far less noise).",
+            "NAME",
+        ),
     ] = None,
     methods: Methods = None,
     keep_spectrum: Annotated[
@@ -48,9 +54,9 @@ def sample(
     statistics: Annotated[
         list[str] | None, option("A statistic of your own.", "MODULE:FUNCTION", "--statistic")
     ] = None,
-    realizations: Annotated[Text, option("Append until each point has N rows (100).", "N")] = None,
-    add: Annotated[Text, option("Append N more rows to each point.", "N")] = None,
-    target_se: Annotated[Text, option("Append until ΔE's standard error is ≤ X.", "X")] = None,
+    realizations: Annotated[Text, option("Go on until each point has N graphs (100).", "N")] = None,
+    add: Annotated[Text, option("Add N more graphs to each point.", "N")] = None,
+    target_se: Annotated[Text, option("Go on until ΔE's standard error is at most X.", "X")] = None,
     seed: Seed = None,
     backend: Annotated[str, option("auto (a GPU if any), cpu, jax or torch.", "NAME")] = "auto",
     workers: Workers = None,
@@ -59,15 +65,22 @@ def sample(
     store: StoreFolder = DEFAULT_PATH,
     **_: Any,
 ) -> None:
-    """Sample graphs and append their spectral summaries to the store.
+    """Draw random graphs with groups planted in them, and measure their spectra or score methods.
 
-    With no arguments, run the quickstart study. MODEL is {models} or your own
-    module:function. VALUES is a number (5), a list (1,2,5) or a range with both ends (0:8:2).
-    Rerunning a command resumes it.
+    A graph has n nodes, with k edges each on average. The strength of its groups is delta, and 0
+    means none. With two equal groups, they can be found in a large graph only past delta = 2√k: the
+    detectability threshold. The energy is the sum of the eigenvalues' sizes, and ΔE is its mean
+    less that with no groups. A point is one setting of the model, and each graph becomes a row in
+    the folder of results. Rerunning a command resumes it.
 
-    Example: detectability run ppm --n 1000 --k 5 --delta 0:8:2 --target-se 0.01
+    MODEL is {models}, or your own MODULE:FUNCTION. With no arguments, a small first study is run.
+    VALUES is a number (5), a list (1,2,5) or a range with both ends (0:8:2).
 
-    Other commands, each with its own --help: network, predict, theory, score, statistic, audit.
+    \b
+    Examples:
+    detectability run ppm --n 500 --k 5 --delta 0:8:2 --target-se 0.01
+    detectability run ppm --n 2000 --k 5 --delta 0:8:1 --method bethe_hessian
+    detectability run study race
     """
     settings = {
         key: value for key, value in context.params.items() if key not in ("what", "name", "own")
@@ -89,7 +102,9 @@ def sample(
 
 
 add_model_options(sample, at=3)
-sample.__doc__ = (sample.__doc__ or "").format(models=", ".join(MODELS))
+sample.__doc__ = (sample.__doc__ or "").format(
+    models=", ".join(f"{name} ({in_words(name)})" for name in MODELS)
+)
 
 
 def _study(what: Text, name: Text) -> str:
@@ -112,7 +127,7 @@ def _conclude(points: Any, scores: Any, store: str, has_statistics: bool, measur
     from compute.cli.result import show_result, show_scores
 
     show_result(points)
-    show_scores(scores)
+    show_scores(scores, store)
     if has_statistics or len(scores):
         view = "statistics" if has_statistics else "detection"
     elif points["baseline"].is_null().all():
@@ -120,5 +135,5 @@ def _conclude(points: Any, scores: Any, store: str, has_statistics: bool, measur
     else:
         view = "delta_energy" if points["energy"].count() else "thresholds"
     where = store_option(store)
-    print(f"\nNext, draw it: {typed('report')}{where} --out report.html")
+    print(f"Next, draw it: {typed('report')}{where} --out report.html")
     print(f'or query it:   {typed("sql")}{where} "from {view}"')

@@ -1,7 +1,6 @@
 """The large-n theory: alone, or for the curves of a store."""
 
 from pathlib import Path
-from textwrap import fill
 from typing import Annotated, Any
 
 import typer
@@ -13,13 +12,14 @@ from ingest.spelling import spell
 from store import DEFAULT_PATH
 from store.command import typed
 from store.errors import InputError
+from store.models import titles
 from store.words import counted
 
 HEADINGS = {
     "delta_energy": "ΔE",
     "slope": "slope",
     "energy_per_node": "energy of a node",
-    "lambda_2": "|λ2|",
+    "lambda_2": "second eigenvalue",
     "overlap": "best overlap",
 }
 
@@ -30,12 +30,18 @@ def predict(
     out: Annotated[Path | None, option("Write every column to this file.", "FILE.csv")] = None,
     **_: Any,
 ) -> None:
-    """Predict ΔE, its slope in delta, the energy of a node and λ2, by the cavity method.
+    """Give the theory's values at once, with no graphs drawn and nothing stored.
 
-    Nothing is sampled or stored. With no --n, the values are those of an infinite graph. MODEL is
-    ppm, sbm with equal groups, dcsbm or regular.
+    A graph has n nodes of mean degree k, and groups of strength delta. With no --n, it is infinite.
+    ΔE is the change in its mean energy, which is the sum of the eigenvalues' sizes, and the slope
+    is the derivative of that in delta. The best overlap is how well any method could find the
+    groups, from 0 for a guess to 1.
 
-    Example: detectability predict ppm --k 5 --delta 0:9:1 --n 1000
+    MODEL is ppm (two equal groups), sbm with equal groups, dcsbm or regular.
+
+    \b
+    Example:
+    detectability predict ppm --k 5 --delta 0:9:1 --n 1000
     """
     if out and out.suffix.lower() != ".csv":
         raise InputError(f"--out writes CSV, and {out} is not. Use, say, --out theory.csv.")
@@ -45,8 +51,9 @@ def predict(
         result.write_csv(out)
         print(f"Wrote {counted(len(result), 'row')} to {out}.")
         return
+    names = titles(result["curve"].unique())
     for (curve,), rows in result.group_by("curve", maintain_order=True):
-        print(f"{curve}{'' if rows['n'][0] else ', at n = ∞'}")
+        print(f"{names[curve]}{'' if rows['n'][0] else ', at n = ∞'}\n")
         _show(rows)
 
 
@@ -54,26 +61,33 @@ add_model_options(predict, at=2)
 
 
 def _show(rows: Any) -> None:
-    from compute.cli.result import cell, table_of  # it loads polars
+    from compute.cli.result import cell, say, table_of  # it loads polars
 
+    if (threshold := rows["effective_threshold"][0]) is not None:
+        say(f"The groups' eigenvalue parts from the rest at |delta| = {threshold:.2f}.")
     if shown := {name: heading for name, heading in HEADINGS.items() if rows[name].count()}:
         cells = (
             (spell(delta), *(cell(value, "z.4f") for value in values))
             for delta, *values in rows.select("delta", *shown).rows()
         )
         console().print(table_of(("delta", *shown.values()), cells))
-    said = [*rows["note"].drop_nulls().unique(maintain_order=True)]
-    if (threshold := rows["effective_threshold"][0]) is not None:
-        said.insert(0, f"The outlier passes the bulk's edge at |delta| = {threshold:.2f}.")
+        print()
+    notes = [*rows["note"].drop_nulls().unique(maintain_order=True)]
     if error := rows["delta_energy_error"].max():
-        said.append(f"The numerical error of ΔE is at most about {error:.0e}.")
-    print(fill(" ".join(said), 96), end="\n\n")
+        notes.append(f"The numerical error of ΔE is at most about {error:.0e}.")
+    if notes:
+        say(*notes)
 
 
 def theory(store: StoreFolder = DEFAULT_PATH) -> None:
-    """Add the cavity theory to the curves that lack it, as those of an older or merged store do.
+    """Add the theory's values to the results that lack them, as older or merged ones do.
 
-    A run stores its own curves' theory. The views show it as theory_cavity.
+    The theory is the one that `detectability predict` gives. A run stores it for its own graphs,
+    and the charts draw it as the cavity theory.
+
+    \b
+    Example:
+    detectability theory --store results
     """
     print(f"Added the theory of {counted(compute.add_theory(store), 'curve')}.")
     print(f"Next, draw it: {typed('report')}{store_option(store)} --out report.html")

@@ -16,6 +16,7 @@ from compute.cli.options import (
 from store import DEFAULT_PATH, Store
 from store.command import command_line, typed
 from store.errors import InputError, RunError
+from store.words import counted
 
 # The same seed picks the same rows. Curves take turns, so a large one does not fill the sample.
 SAMPLE = """
@@ -43,7 +44,16 @@ def statistic(
     dry_run: DryRun = False,
     store: StoreFolder = DEFAULT_PATH,
 ) -> None:
-    """Fill in your own statistic for the rows already in the store, by replaying their graphs."""
+    """Work out a number of your own for each graph that has been run, by drawing it again.
+
+    A statistic is a Python function of a `graph`, or of its eigenvalues as `spectrum`.
+    MODULE:FUNCTION names the file and the function.
+
+    \b
+    Example:
+    echo "def hubs(graph): return (graph.strengths > 9).sum()" > hubs.py
+    detectability statistic hubs:hubs
+    """
     where = {"workers": workers, "scheduler": scheduler, "dry_run": dry_run, "store": store}
     compute.add_statistic(functions, models or [], command=command_line(), **where)
     print(f'Next, query it: {typed("sql")}{store_option(store)} "from statistics"')
@@ -57,19 +67,26 @@ def score(
     dry_run: DryRun = False,
     store: StoreFolder = DEFAULT_PATH,
 ) -> None:
-    """Score methods on the graphs already in the store, by replaying them.
+    """See how well some methods find the groups of the graphs that have been run.
 
-    A METHOD is a built-in one's name, or your own MODULE:FUNCTION.
+    Each graph is drawn again from its seed. A method's overlap with the true groups is 1 if it is
+    perfect, and 0 for a guess.
 
-    Example: detectability score belief_propagation leiden
+    A METHOD is adjacency, modularity, laplacian, non_backtracking, bethe_hessian,
+    tuned_bethe_hessian, belief_propagation, learnt_belief_propagation or leiden. For your own,
+    MODULE:FUNCTION names a Python file and a function that gives each node of a graph a label.
+
+    \b
+    Example:
+    detectability score belief_propagation leiden
     """
     from compute.cli.result import show_scores
 
     where = {"workers": workers, "scheduler": scheduler, "dry_run": dry_run, "store": store}
     scores = compute.add_scores(methods, models or [], command=command_line(), **where)
     if not dry_run:
-        show_scores(scores)
-        print(f"\nNext, draw it: {typed('report')}{store_option(store)} --out report.html")
+        show_scores(scores, store)
+        print(f"Next, draw it: {typed('report')}{store_option(store)} --out report.html")
 
 
 def audit(
@@ -78,7 +95,14 @@ def audit(
     models: Models = None,
     store: StoreFolder = DEFAULT_PATH,
 ) -> None:
-    """Replay some stored rows, recompute them in float64, and compare."""
+    """Check some of the results, by drawing their graphs again and solving them another way.
+
+    A row holds one graph's results. The check uses SciPy's solvers, in full precision.
+
+    \b
+    Example:
+    detectability audit --rows 5
+    """
     import queries
     from compute.summaries.audit import disagreements
     from ingest.functions.user import UserFunction
@@ -103,7 +127,7 @@ def audit(
             print(f"{row['curve']}, {key}, run {row['run']}: {line}")
     if failed:
         raise RunError(
-            f"{failed} of {checked} rows disagree. Run `detectability store verify`; if that finds "
-            "nothing, distrust those runs and please report the rows as a fault."
+            f"The check failed for {failed} of {counted(checked, 'row')}. Run `detectability store "
+            "verify`; if that finds nothing, distrust those runs and please report a fault."
         )
-    print(f"{checked} rows were recomputed in float64, and all agree.")
+    print(f"All agree: {counted(checked, 'row')} recomputed in float64.")

@@ -112,8 +112,8 @@ class Engine:
                 recorder.commit()
                 plan = planner.next_round()
         added = counted(planner.added.total(), "graph")
-        for table, name in (("statistics", "values of statistics"), ("scores", "scores")):
+        for table, name in (("statistics", "statistic value"), ("scores", "score")):
             if recorder.extras[table]:
-                added += f" and {recorder.extras[table]:,} {name}"
+                added += f" and {counted(recorder.extras[table], name)}"
         ending = "." if seed is None else f", with seed {seed}."
         self.console.print(f"Added {added} in {display.duration(recorder.seconds)}{ending}")

@@ -13,6 +13,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 from compute.execution.tasks import Task
 from compute.execution.workers import Workers
 from compute.planning import cost
+from store.models import titles
 from store.words import counted
 
 LOG_SECONDS = 30  # between lines of progress, where there is no terminal to redraw
@@ -37,12 +38,12 @@ def graphs_in(plan: list[Task]) -> int:
 
 
 def describe(plan: list[Task], workers: Workers) -> str:
-    lines = []
+    lines, names = [], titles({task.point.curve for task in plan})
     for (curve, work), group in itertools.groupby(plan, lambda t: (t.point.curve, _work(t))):
         tasks = list(group)
         precisions = " and ".join(sorted({task.accuracy.precision for task in tasks}))
         graphs, points = graphs_in(tasks), len({task.point for task in tasks})
-        line = f"{curve}: {counted(graphs, 'graph')} at {counted(points, 'point')}, {work}"
+        line = f"{names[curve]}: {counted(graphs, 'graph')} at {counted(points, 'point')}, {work}"
         lines.append(f"{line}, {precisions}" if tasks[0].dense else line)
     if len(lines) > MOST_CURVES:
         lines[MOST_CURVES:] = [
@@ -89,7 +90,7 @@ class Meter:
         now = time.monotonic()
         self._graphs += graphs_in(tasks)
         self._work += sum(map(cost.seconds, tasks))
-        text = f"{self._label}{self._graphs:,} of {self._all_graphs:,} graphs"
+        text = f"{self._label}{self._graphs:,} of {counted(self._all_graphs, 'graph')}"
         if self._first is None:  # the first result also paid for start-up, so it sets no pace
             self._first = now, self._work
         else:

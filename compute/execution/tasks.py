@@ -40,7 +40,7 @@ class Task:
     def dense(self) -> bool:
         return self.extra.dense if self.extra else self.measure.is_dense(self.point)
 
-    def split(self, size: int) -> Iterator["Task"]:
+    def split(self, size: int) -> Iterator[Task]:
         for start in range(0, len(self.realizations), size):
             yield replace(self, realizations=self.realizations[start : start + size])
 
@@ -78,7 +78,7 @@ def rows_on_cpu(task: Task) -> Iterator[Row]:
                 measure.row(Subject(graph, solution, point, at, accuracy)) | {"backend": "cpu"}
                 for graph, solution, at in zip(graphs, solutions, part.realizations, strict=True)
             ]
-        except (UserError, np.linalg.LinAlgError):
+        except UserError, np.linalg.LinAlgError:
             rows = [*_one_by_one(part)]
         yield from rows
 

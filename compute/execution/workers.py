@@ -91,7 +91,7 @@ def _in_turns(curve: list[Task], seconds: float) -> Iterator[Bundle]:
 class Workers(ABC):
     backend: str  # as the workers are told it
     site: Site  # of one of them
-    helpers: "Workers | None" = None  # the cores that work beside some GPUs
+    helpers: Workers | None = None  # the cores that work beside some GPUs
     in_flight = 3  # bundles a worker, which keeps each busy while this process writes
 
     @abstractmethod
@@ -122,7 +122,7 @@ class Workers(ABC):
 
     def run(
         self, plan: list[Task], run: str, mailbox: Mailbox
-    ) -> Generator[tuple[Bundle, pa.Table], None, None]:
+    ) -> Generator[tuple[Bundle, pa.Table]]:
         """Each bundle's rows as they come. Closing this early abandons the rest.
 
         Each pool takes more work as it finishes some, and so shares it by its own pace.

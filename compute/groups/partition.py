@@ -40,7 +40,7 @@ class Partition:
     def _gains(self, inside: Array, mass: Array) -> Array:
         return _gains(inside, mass[0], mass[-1], 1 / self.mixing - 1)
 
-    def fitted(self, most: float = 1) -> "Partition":
+    def fitted(self, most: float = 1) -> Partition:
         """With its likeliest μ, by expectation maximisation."""
         edges, boost, mixing = self.network.total / 2, _boost(self.mass[0], self.mass[-1]), 0.5
         for _ in range(30):
@@ -59,7 +59,7 @@ class Partition:
         fit = self._gains(self.inside, self.mass).sum() + edges * math.log(self.mixing)
         return float(fit - cost_of_labels(self.sizes, edges))
 
-    def swept(self, rng: np.random.Generator, sweeps: int, drawn: bool) -> "Partition":
+    def swept(self, rng: np.random.Generator, sweeps: int, drawn: bool) -> Partition:
         """Each node in turn takes its likeliest group, or one that is `drawn` from its law."""
         unwatched = np.empty((0, WATCHED), np.int32), np.empty((0, WATCHED))
         *_, (group, _, _) = self._sweeps(rng, sweeps, drawn, *unwatched)
@@ -82,7 +82,7 @@ class Partition:
             _sweep(rng, *graph, group, sizes, mass, inside, odds, drawn, seen, chances)
             yield group, mass, inside
 
-    def merged(self, most: int, forced: bool = False) -> "Partition":
+    def merged(self, most: int, forced: bool = False) -> Partition:
         """Up to `most` of the best pairs are joined, but unless `forced` only if they gain."""
         n, q, sizes, mass = len(self.group), self.q, self.sizes, self.mass
         between = triu(ends_between(self.network.graph, self.group, q), 1).tocoo()

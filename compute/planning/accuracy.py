@@ -37,7 +37,7 @@ class Accuracy:
     slope_bias: float
 
     @cached_property
-    def in_float64(self) -> "Accuracy":
+    def in_float64(self) -> Accuracy:
         return replace(self, precision="float64")
 
 

@@ -32,7 +32,7 @@ SECONDS_AN_ENTRY = {"float32": 1.2e-9, "float64": 2.4e-9}  # in a step of a batc
 COCHRAN = 25  # Student's interval needs this many probes for each unit of their squared skewness
 
 
-def probe(matrix: csr_array, rng: np.random.Generator, rtol: float, slack: float) -> "Probing":
+def probe(matrix: csr_array, rng: np.random.Generator, rtol: float, slack: float) -> Probing:
     """Start an estimate, in float32 unless hubs make its rounding matter."""
     quick = "float32" if np.diff(matrix.indptr).max() <= FLOAT32_DEGREE else "float64"
     return first_sound(

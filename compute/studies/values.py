@@ -72,7 +72,7 @@ def array(name: str, given: Any, folder: Path) -> Numbers:
         given = read_numbers(folder / given)
     try:
         found = Numbers.read(given) if isinstance(given, str) else Numbers(given)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         found = Numbers([])
     if found.array.size < 2 or found.array.ndim > 2 or not np.isfinite(found.array).all():
         raise InputError(

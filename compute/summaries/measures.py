@@ -51,7 +51,7 @@ class Measure:
     def has_spectrum(self) -> bool:
         return spectrum in self.summaries
 
-    def with_spectrum(self) -> "Measure":
+    def with_spectrum(self) -> Measure:
         return replace(self, summaries=(*self.summaries, spectrum))
 
     def is_dense(self, point: Model) -> bool:

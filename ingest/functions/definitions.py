@@ -53,7 +53,7 @@ def _definitions(source: str) -> dict[tuple[str, int], list[tuple[ast.AST, CodeT
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(source)
             module = compile(tree, "", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         return {}
     codes: dict[tuple[str, int], list[CodeType]] = {}
     for code in _nested(module):

@@ -24,7 +24,7 @@ Given = Callable[..., Any] | str  # a function, or "module:function"
 _NAMED = re.compile(r"(?P<folder>.*/)?(?P<module>\w[\w.-]*?)(\.py)?:(?P<name>\w+)")
 
 # The functions that this process has been handed, by code. A store's text never adds to them.
-KNOWN: dict[str, "UserFunction"] = {}
+KNOWN: dict[str, UserFunction] = {}
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class UserFunction:
     @classmethod
     def of(
         cls, given: Given, name: str | None = None, folders: Iterable[Path] = ()
-    ) -> "UserFunction":
+    ) -> UserFunction:
         """`folders`, and then the current one, are searched for a module."""
         function = _imported(given, folders) if isinstance(given, str) else given
         if not callable(function):

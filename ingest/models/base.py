@@ -122,7 +122,7 @@ class Planted(Model):
     """A built-in model of groups, whose fields are its parameters."""
 
     n: int = parameter("whole", "Nodes in all.")
-    k: float = parameter("real", "Mean degree.")
+    k: float = parameter("real", "The mean degree: edges at each node.")
     delta: float = parameter("real", AXES["delta"].help)
 
     axes: ClassVar[tuple[str, ...]] = tuple(AXES)  # all but delta are for two equal groups

@@ -77,7 +77,7 @@ class Custom(Model):
         return named | {"n": n if isinstance(n, int) else None, "k": k, "gamma": gamma}
 
     @cached_property
-    def _trial(self) -> "_Trial":
+    def _trial(self) -> _Trial:
         """Plans and histograms go by one graph."""
         start, graph = time.perf_counter(), self._trial_graph()
         strength = float(f"{graph.strengths.mean():.3g}")

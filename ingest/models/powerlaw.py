@@ -29,7 +29,7 @@ class PowerLaw(StubModel):
 
     gamma: float = parameter("real", "The power law's exponent.", above=1, most=100)
     cutoff: int = parameter("switch", "Limit the hubs (the default).", 1)
-    fixed_s: int = parameter("switch", "Hold s fixed along a curve.", 0)
+    fixed_s: int = parameter("switch", "Keep the same degrees along a curve.", 0)
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -26,7 +26,7 @@ class StochasticBlocks(BlockModel):
 
     q: int = parameter("whole", "The number of groups (2).", 2)
     sizes: Numbers | None = parameter("list", "The groups' sizes.", None)
-    matrix: Numbers | None = parameter("list", 'n p_ab, row by row, as in "8,2;2,6".', None)
+    matrix: Numbers | None = parameter("list", 'n × edge chances, as "8,2;2,6".', None)
 
     @classmethod
     def implied(cls, given: dict[str, Any]) -> dict[str, Any]:

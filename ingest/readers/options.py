@@ -34,7 +34,7 @@ class Options:
         separator: str | None,
         threshold: float | str | None,
         two_mode: bool,
-    ) -> "Options":
+    ) -> Options:
         """Checked, and with what each option implies."""
         ends = _columns(columns)
         if layout is not None:
@@ -82,6 +82,6 @@ def _threshold(given: Any) -> float | None:
     try:
         if given is None or not math.isnan(given := float(given)):
             return given
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pass
     raise InputError(f"--threshold takes a number, such as 0.5, and {given!r} is none.")

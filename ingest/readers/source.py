@@ -48,7 +48,7 @@ class Source:
     part: str  # what no reader has yet looked for
 
     @classmethod
-    def at(cls, path: Path) -> "Source":
+    def at(cls, path: Path) -> Source:
         if (file := file_of(path)) is None:
             raise InputError(f"There is no file {path}. Check the path.")
         source = cls(path, file.read_bytes(), file.name, "/".join(path.parts[len(file.parts) :]))

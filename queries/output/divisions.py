@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from statistics import median
 
 from queries.output.null_tests import Row, cell
-from store.words import counted
+from store.words import counted, listed
 
 MOST_ROWS = 20
 KINDS = {
@@ -61,17 +61,17 @@ def _no_groups(network: Row) -> list[str]:
 
 def _how_many(network: Row, groups: Sequence[Row]) -> str:
     sizes, q = [f"{group['size']:,}" for group in groups], len(groups)
-    listed = f"{', '.join(sizes[:-1])} and {sizes[-1]}" if q <= 5 else f"{sizes[-1]} to {sizes[0]}"
-    listed = (
-        f"{counted(groups[0]['size'], 'node')} each" if sizes[0] == sizes[-1] else f"{listed} nodes"
-    )
+    if sizes[0] == sizes[-1]:
+        nodes = f"{counted(groups[0]['size'], 'node')} each"
+    else:
+        nodes = f"{listed(sizes)} nodes" if q <= 5 else f"{sizes[-1]} to {sizes[0]} nodes"
     share = sum(group["inside_edges"] for group in groups) / network["edges"]
     method = "" if network["method"] == "auto" else f" by {network['method']}"
     if network["groups_asked"]:
         opening = f"As you asked, the network was divided{method} into"
     else:
         opening = f"The network was divided{method} into" if method else "The network divides into"
-    return f"{opening} {q:,} groups, of {listed}, with {share:.0%} of its edges inside them."
+    return f"{opening} {q:,} groups, of {nodes}, with {share:.0%} of its edges inside them."
 
 
 def _how_sure(network: Row, groups: Sequence[Row]) -> str:

@@ -1,20 +1,14 @@
 """A network's test against nulls in words: what it shows, and what else could cause that."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from decimal import ROUND_UP, Context
 from typing import Any
 
+from store.models import NULL_NAMES
 from store.words import counted
 
 Row = Mapping[str, Any]
 
-NULL_NAMES = {
-    "degree": "nulls with the same degrees",
-    "er": "Erdős–Rényi nulls with as many edges",
-    "shuffled-weights": "nulls with the same degrees and shuffled weights",
-    "two-mode": "nulls with the same degrees and sides",
-    "strengths": "nulls with the same strengths",
-}
 BEYOND = {
     "er": "an Erdős–Rényi graph's",
     "strengths": "what its strengths explain",
@@ -66,9 +60,17 @@ def paragraphs(row: Row) -> list[str]:
         )
     if row["energy_method"] == "stochastic":
         notes.append(f"The energy is an estimate, good to ± {row['energy_error']:.3g} (95%).")
-    if row["nulls"] and row["energy_null"] is None:
-        notes.append("For the nulls' energy, which takes far longer, add --measure energy.")
     return [*filter(None, [_verdict(row), _bethe_hessian(row), _labels(row), " ".join(notes)])]
+
+
+def advice(row: Row) -> Iterator[str]:
+    """What to run next, which only a terminal shows."""
+    if row["nulls"] and row["energy_null"] is None:
+        yield "For the nulls' energy, which takes far longer, add --measure energy."
+    if row["null_model"] == "er" and "no structure" not in row["verdict"]:
+        yield "To allow for unequal degrees, try --null degree."
+    if row["bipartite"] and row["null_model"] != "two-mode":
+        yield "To keep the two sides, test with --largest-component and --null two-mode."
 
 
 def p_value(row: Row, name: str) -> str:
@@ -114,13 +116,13 @@ def _verdict(row: Row) -> str:
         elif (row["clustering"] or 0) > max(2 * (row["clustering_null"] or 0), 0.1):
             said.append("The high clustering here could explain it by itself.")
     if row["null_model"] == "er" and "no structure" not in row["verdict"]:
-        said.append("Unequal degrees alone beat this null, so try --null degree.")
+        said.append("Unequal degrees alone beat this null.")
     if row["null_model"] == "two-mode":
         said.append("The network is bipartite, and its sides do not count as structure.")
     elif row["bipartite"]:
         said.append(
             "The network's main part is bipartite, and this null mixes its sides, which alone can "
-            "beat it. Test that part with --largest-component and --null two-mode."
+            "beat it."
         )
     return " ".join(said)
 

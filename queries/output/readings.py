@@ -17,6 +17,7 @@ class Section:
     heading: str
     table: list[list[str]]  # with its heading first
     paragraphs: list[str]
+    advice: str = ""  # on commands, and so left out of a page
 
     def text(self) -> str:
         widths = [max(map(len, column)) for column in zip(*self.table, strict=True)]
@@ -24,7 +25,8 @@ class Section:
             "   ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])])
             for row in self.table
         )
-        parts = self.heading, "\n".join(rows), *(fill(each, WIDTH) for each in self.paragraphs)
+        paragraphs = (fill(each, WIDTH) for each in (*self.paragraphs, self.advice))
+        parts = self.heading, "\n".join(rows), *paragraphs
         return "\n\n".join(filter(None, parts))
 
     def html(self, level: int) -> str:
@@ -37,7 +39,11 @@ class Section:
         table = "".join(f"<tr>{row}</tr>" for row in rows)
         heading = f"<h{level}>{escape(self.heading)}</h{level}>"
         paragraphs = "".join(f"<p>{escape(each)}</p>" for each in self.paragraphs)
-        return heading + (f"<table>{table}</table>" if table else "") + paragraphs
+        return (
+            heading
+            + (f'<div class="table"><table>{table}</table></div>' if table else "")
+            + paragraphs
+        )
 
 
 @dataclass(frozen=True)
@@ -68,13 +74,15 @@ def reading(network: Row, groups: Sequence[Row] = ()) -> Reading:
     """Of a row of `networks`, and its rows of `groups`."""
     sizes = f"{counted(network['nodes'], 'node')}, {counted(network['edges'], 'edge')}"
     title, evidence, nulls = f"{network['network']}: {sizes}", None, None
+    advice = ""
     if groups:
         answer = [" ".join(divisions.answer(network, groups)), *divisions.remarks(network)]
         if len(groups) > 1:
             evidence = Section("The groups", divisions.table(groups), divisions.legend(network))
     else:
-        answer = ["Its groups are not stored. `detectability network` finds them."]
+        answer, advice = ["Its groups were not sought."], "`detectability network` finds them."
     if "nulls" in network:
         heading = null_tests.heading(network)
-        nulls = Section(heading, null_tests.table(network), null_tests.paragraphs(network))
-    return Reading(Section(title, [], answer), evidence, nulls)
+        table, next_steps = null_tests.table(network), " ".join(null_tests.advice(network))
+        nulls = Section(heading, table, null_tests.paragraphs(network), next_steps)
+    return Reading(Section(title, [], answer, advice), evidence, nulls)

@@ -70,4 +70,4 @@ def test_a_changed_function_claims_nothing(old):
 
 def test_the_audit_takes_them(old, python):
     done = python("-m", "compute.run", "audit", "--model", f"{HERE}/own_functions.py:ring")
-    assert "12 rows were recomputed" in done.stdout
+    assert "12 rows recomputed" in done.stdout

@@ -28,7 +28,7 @@ def test_the_command_shows_asks_removes_and_restores(store, python, start):
     before, others = rows(store), rows(store, f"not ({WHERE})")
     command = "-m", "store", "remove", "--where", WHERE
     refused = python(*command, status=2)
-    assert "ppm n=12 k=4" in refused.stdout
+    assert "planted partition, n = 12, k = 4" in refused.stdout
     assert (rows(store), store.version()) == (before, 1)
 
     said, _ = start(*command, stdin=subprocess.PIPE).communicate("y\n")

@@ -144,7 +144,7 @@ def test_one_curve_reads_no_other_curves_pages_and_a_plan_reads_none(empty, add)
 
 def test_the_audit_passes_sound_rows_and_names_a_wrong_one(python, computed, tmp_path):
     assert (
-        "6 rows were recomputed"
+        "6 rows recomputed"
         in python("-m", "compute.run", "audit", "--rows=6", "--store", computed).stdout
     )
     rows = files.read(row_files(Store.open(computed))[0], "realizations")[:1]

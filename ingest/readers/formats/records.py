@@ -103,7 +103,7 @@ def read_node_link(source: Source, options: Options) -> Arcs:
         nodes = [each if isinstance(each, dict) else {"id": each} for each in content["nodes"]]
         links = [dict(each) for each in content["links" if "links" in content else "edges"]]
         ends = [link.pop(end) for link in links for end in ("source", "target")]
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         raise InputError(
             f"{source.path} is JSON, but not node-link data: a list `nodes`, and a list `links` or "
             "`edges` with a `source` and a `target` each. Write it with networkx.node_link_data."

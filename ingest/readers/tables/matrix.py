@@ -22,7 +22,7 @@ class Grid:
     columns: list[str]
 
     @classmethod
-    def of(cls, table: Table, header: bool | None, square: bool) -> "Grid":
+    def of(cls, table: Table, header: bool | None, square: bool) -> Grid:
         top = table.head[0]
         if table.named or header is None:
             header = table.named or _has_header(table, square)

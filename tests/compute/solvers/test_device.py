@@ -279,7 +279,7 @@ class TestChoosing:
         lines = plan(n=[100, 4000]).splitlines()
         assert "run on the CPU cores" in lines[0]
         assert lines[2].startswith("2 GPU workers with torch (Made-up GPU")
-        assert lines[3].startswith("ppm n=4000")
+        assert lines[3].startswith("planted partition, n = 4000")
         assert "CPU worker" in lines[4]
 
     def test_auto_starts_no_gpu_for_a_short_job(self, plan, usable, monkeypatch):

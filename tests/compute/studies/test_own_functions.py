@@ -79,7 +79,7 @@ def test_a_study_file_names_its_functions_and_a_change_stays_apart(python, ask, 
     study = 'model = "mine:ring"\nstatistics = ["mine:triangles"]'
     (folder / "ring.toml").write_text(study + "\nn = 30\ndelta = 0.5\nrealizations = 4")
     for text, expected in (
-        (MODULE, "Added 8 graphs and 8 values"),
+        (MODULE, "Added 8 graphs and 8 statistic values"),
         (MODULE.replace("A docstring", "Another") + "# a comment\n", "Nothing to compute"),
         (MODULE.replace("= 4", "= 6 "), "another version of ring"),
     ):
