@@ -86,6 +86,24 @@ def test_tables_for_a_paper(computed, tmp_path):
     )
 
 
+def test_latex_has_mathematical_headings_and_sensible_digits(computed, tmp_path):
+    text = """select
+        4.125::double as delta, 40 as realizations, -0.41047::double as delta_energy,
+        0.031::double as delta_energy_se, -0.47123::double as delta_energy_low,
+        -0.40999::double as theory_cavity, sqrt(20) as threshold, 123456.7::double as mean_edges
+    """
+    queries.export(text, tmp_path / "a.tex", computed)
+    heading, _, row = (tmp_path / "a.tex").read_text().splitlines()[2:5]
+    assert heading.split(" & ") == [
+        *(r"$\delta$", "graphs", r"$\Delta E$", r"$\Delta E$ low", "cavity theory"),
+        *(r"$\delta_c$", r"mean edges \\"),
+    ]
+    assert (
+        row.replace("$", "")
+        == r"4.125 & 40 & -0.410 \pm 0.031 & -0.471 & -0.410 & 4.472 & 123457 \\"
+    )
+
+
 def test_a_spreadsheet_gets_no_formula(computed, tmp_path):
     queries.export(
         "select unnest(['=A1', '@x', '-1', 'a=b']) as t, -2 as t", tmp_path / "a.csv", computed
