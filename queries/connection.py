@@ -131,7 +131,7 @@ def sql(
     store: Source = DEFAULT_PATH,
     parameters: Sequence[object] = (),
     curves: Curves = None,
-) -> "pl.DataFrame":
+) -> pl.DataFrame:
     """Run a query on the store's views. `parameters` fill its `?` marks.
 
     With `curves`, the views see only those curves' graphs, and the others cost no time.

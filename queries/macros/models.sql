@@ -59,3 +59,16 @@ create or replace macro model_modularity(model, n, k, gamma, delta) as
         when 'regular' then regular_theory(k, delta)
         when 'powerlaw' then if(delta > 0, delta / 2 * zeta_ratio(n, gamma), null)
     end;
+
+-- A method's name in words. A user's own keeps its spelling.
+create or replace macro method_name(label) as
+    case label
+        when 'belief_propagation' then 'belief propagation'
+        when 'learnt_belief_propagation' then 'learnt belief propagation'
+        when 'bethe_hessian' then 'Bethe Hessian'
+        when 'tuned_bethe_hessian' then 'tuned Bethe Hessian'
+        when 'non_backtracking' then 'non-backtracking'
+        when 'laplacian' then 'Laplacian'
+        when 'leiden' then 'Leiden'
+        else label
+    end;

@@ -1,18 +1,13 @@
-"""One chart to a file: a function from a store to an Altair chart, under the file's name.
+"""One chart to a file, which has its query as DATA, and a function from those rows to a `Plot`.
 
-Its docstring has three paragraphs: the question, the caption, and a command that gives it data.
+The function has the file's name. Its docstring has three paragraphs: the question, the caption, and
+a command that gives it data.
 """
 
 NAMES = (
     *("drawing", "matrix", "groups", "network_spectrum", "networks"),
-    *("delta_energy", "energy_slope", "residuals", "extrapolation"),
-    *(
-        "second_eigenvalue",
-        "spectrum",
-        "modularity",
-        "projection",
-        "correlation",
-        "eigenvector",
-    ),
-    *("detection", "thresholds", "label_spectrum", "best_eigenvector", "statistics"),
+    *("delta_energy", "energy_slope", "controls", "residuals", "extrapolation"),
+    *("detection", "thresholds", "second_eigenvalue", "spectrum"),
+    *("modularity", "projection", "correlation", "eigenvector"),
+    *("label_spectrum", "best_eigenvector", "statistics"),
 )

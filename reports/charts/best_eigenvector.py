@@ -1,16 +1,18 @@
-import altair as alt
+from reports.marks import against_delta
+from reports.plot import Plot
+from reports.rows import Rows
+from reports.selects import mean_of, measured_and_theory
 
-from queries import DEFAULT_PATH, Source
-from reports.panels import against_delta, mean_of, measured_and_theory
+DATA = measured_and_theory(mean_of("overlap", "best_eigenvector"), {})
 
 
-def best_eigenvector(store: Source = DEFAULT_PATH) -> alt.FacetChart:
+def best_eigenvector(rows: Rows) -> Plot:
     """Does any one eigenvector hold the groups?
 
-    The overlap of the true groups with the signs of whichever eigenvector of the adjacency matrix
-    matches them best. Picking the best of n gives something even with no groups, at δ = 0.
+    Each eigenvector of the adjacency matrix cuts the nodes in two by its signs. A point is the
+    overlap of the best such cut with the true groups. Picking the best of so many gives something
+    even with no groups, at δ = 0.
 
     detectability run study bulk
     """
-    data = measured_and_theory(mean_of("overlap", "best_eigenvector"), {}, store)
-    return against_delta(data, "Best eigenvector’s overlap", [])
+    return against_delta(rows, "overlap", "Best eigenvector’s overlap")

@@ -1,17 +1,18 @@
-import altair as alt
+from reports.marks import against_delta
+from reports.plot import Plot
+from reports.rows import Rows
+from reports.selects import mean_of, measured_and_theory
 
-from queries import DEFAULT_PATH, Source
-from reports.panels import against_delta, mean_of, measured_and_theory
+DATA = measured_and_theory(mean_of("ds_correlation", "modularity"), {})
 
 
-def correlation(store: Source = DEFAULT_PATH) -> alt.FacetChart:
-    """Does the eigenvector follow Δs?
+def correlation(rows: Rows) -> Plot:
+    """Does the eigenvector follow each node's ties?
 
-    Δs is a node's inside less outside strength. Radicchi's theory takes the modularity eigenvector
-    to be proportional to it, where the groups are detectable. The correlation is measured within a
-    group.
+    A node's Δs is its edges inside its group less those that lead out. Radicchi's theory takes the
+    modularity eigenvector to be proportional to Δs, once the groups can be detected. Each point is
+    the correlation of the two within a group.
 
     detectability run study heterogeneous-fig1
     """
-    data = measured_and_theory(mean_of("ds_correlation", "modularity"), {}, store)
-    return against_delta(data, "Correlation", [])
+    return against_delta(rows, "correlation", "Correlation with Δs")

@@ -1,7 +1,9 @@
 import altair as alt
 
-from queries import DEFAULT_PATH, Source
-from reports.panels import PALETTE, PANEL, facets, rows
+from reports.marks import PALETTE, keyed
+from reports.plot import Column, Plot, tooltip
+from reports.rows import Rows
+from reports.selects import PANEL
 
 # For each panel: the largest n, four values of delta, one graph each, and 250 of its nodes.
 DATA = f"""
@@ -27,26 +29,29 @@ DATA = f"""
     qualify row_number() over (partition by panel, delta order by hash(node)) <= 250
     order by place, delta desc, node
 """
+TABLE = [
+    Column("delta", "delta", "~g", "Strength of the groups, δ"),
+    Column("ds", "inside_less_outside", "~g", "Δs"),
+    Column("entry", "eigenvector_entry"),
+]
 
 
-def eigenvector(store: Source = DEFAULT_PATH) -> alt.FacetChart:
+def eigenvector(rows: Rows) -> Plot:
     """What does the eigenvector look like, node by node?
 
-    Up to 250 nodes of one group, in one graph at each of four strengths of the communities. Once
-    they are detectable, a node's entry follows its Δs.
+    Each point is a node of one group, in a graph with weak or with strong groups. Once the groups
+    can be detected, the more firmly a node is tied to its own, the larger its entry in the
+    modularity eigenvector.
 
     detectability run study heterogeneous-fig1
     """
-    scale = alt.Scale(domain=["weakest", "weak", "middle", "strongest"], range=PALETTE)
+    colours = dict(zip(["weakest", "weak", "middle", "strongest"], PALETTE, strict=False))
     points = alt.Chart().mark_point(size=16, opacity=0.6, filled=True)
-    return facets(
-        rows(DATA, store),
-        points.encode(
-            alt.X("ds:Q", title="Δs"),
-            alt.Y("entry:Q", title="Entry of v"),
-            alt.Color("strength:N", title="Communities", scale=scale),
-            alt.Shape("strength:N", title="Communities", scale=alt.Scale(domain=scale.domain)),
-            tooltip=["delta:Q", "ds:Q", "entry:Q"],
-        ),
+    key = keyed("strength", colours, labelExpr="datum.value + ' groups'")
+    return Plot(
+        alt.X(title="Edges inside less outside, Δs"),
+        alt.Y(title="Entry in the eigenvector"),
+        [points.encode(alt.X("ds:Q"), alt.Y("entry:Q"), *key, tooltip=tooltip(TABLE))],
+        TABLE,
         columns=3,
     )

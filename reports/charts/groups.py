@@ -1,42 +1,44 @@
 import altair as alt
 
-from queries import DEFAULT_PATH, Source
-from reports.panels import NETWORK_NAME, PALETTE, facets, rows
+from reports.marks import PALETTE, strokes, upright
+from reports.plot import Column, Plot, tooltip
+from reports.rows import Rows
 
-DATA = f"""
+DATA = """
     select
-        '' as panel, 1 as place, {NETWORK_NAME} as name,
+        curve as panel, dense_rank() over (order by network, id) as place,
         found, size, greatest(margin, 0.25) as shown, margin, spare_share, confidence
     from groups
     where margin is not null and found < 100
-    order by network, id, found
+    order by place, found
 """
+TABLE = [
+    *(Column("found", "group", None), Column("size", "nodes", ",")),
+    *(Column(name, name, ".2f") for name in ("margin", "confidence")),
+    Column("spare_share", "edges_to_spare", ".0%"),
+]
+TICKS = [0.25, 0.5, 1, 2, 4, 8, 16, 32]
 
 
-def groups(store: Source = DEFAULT_PATH) -> alt.FacetChart:
+def groups(rows: Rows) -> Plot:
     """How safe are the groups?
 
-    A dot is a group, and a network shows its 100 largest. Its margin is how many times the
-    detectability threshold it stands apart from the group most like it. The dotted line is
-    the threshold.
+    Each point is a group, up to the 100 largest. Its margin says how well it stands apart from the
+    group most like it. Further right is safer, and at a margin of 1 the two begin to blur.
 
     detectability network FILE
     """
-    data, ticks = rows(DATA, store), [0.25, 0.5, 1, 2, 4, 8, 16, 32]
-    largest = max((row["shown"] for row in data.values), default=1)
+    largest = max((row["shown"] for row in rows), default=1)
     scale = alt.Scale(type="log", domain=[0.23, max(1.2 * largest, 4)], nice=False)
-    x = alt.X("shown:Q", title="Margin", scale=scale, axis=alt.Axis(values=ticks, format="~g"))
-    tooltip = [
-        *(alt.Tooltip("found:N", title="group"), alt.Tooltip("size:Q", title="nodes")),
-        *(alt.Tooltip(f"{name}:Q", format=".2f") for name in ("margin", "confidence")),
-        alt.Tooltip("spare_share:Q", title="edges to spare", format=".0%"),
-    ]
-    area = alt.Size("size:Q", title="Nodes", scale=alt.Scale(type="log", range=[20, 300]))
-    dots = alt.Chart().mark_circle(color=PALETTE[0], opacity=0.45)
-    return facets(
-        data,
-        alt.Chart().mark_rule(color="#888888", strokeDash=[2, 3]).encode(alt.X(datum=1)),
-        dots.encode(x, alt.Y("name:N", title=None, sort=None), area, tooltip=tooltip),
-        columns=1,
-        height=alt.Step(28),
+    threshold = (
+        alt.Chart().transform_aggregate(count="count()").transform_calculate(line="'threshold'")
     )
+    dots = alt.Chart().mark_circle(color=PALETTE[0], size=60, opacity=0.6)
+    layers = [
+        upright(threshold, alt.X(datum=1), strokes([], "threshold")),
+        dots.encode(alt.X("shown:Q"), alt.Y("size:Q"), tooltip=tooltip(TABLE)),
+    ]
+    axis = alt.Axis(values=TICKS, format="~g")
+    across = alt.X(title="Margin, in thresholds", scale=scale, axis=axis)
+    up = alt.Y(title="Nodes in the group", scale=alt.Scale(padding=8), axis=alt.Axis(tickMinStep=1))
+    return Plot(across, up, layers, TABLE, columns=3, lines=6)

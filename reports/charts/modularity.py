@@ -1,25 +1,24 @@
-import altair as alt
-
-from queries import DEFAULT_PATH, Source
-from reports.panels import against_delta, mean_of, measured_and_theory
+from reports.marks import against_delta
+from reports.plot import Plot
+from reports.rows import Rows
+from reports.selects import mean_of, measured_and_theory
 
 SCALED = """(
     select *, ifnull(for_power_law(model, scaled_lambda), modularity_lambda) as shown,
         ifnull(for_power_law(model, scaled_lambda_se), modularity_lambda_se) as shown_se
     from modularity
 )"""
-THEORIES = {
-    "paper": "ifnull(for_power_law(model, delta / 2), model_modularity(model, 0, k, null, delta))"
-}
+THEORY = "ifnull(for_power_law(model, delta / 2), model_modularity(model, 0, k, null, delta))"
+DATA = measured_and_theory(mean_of("shown", SCALED), {"Radicchi": THEORY})
 
 
-def modularity(store: Source = DEFAULT_PATH) -> alt.FacetChart:
+def modularity(rows: Rows) -> Plot:
     """Does modularity follow Radicchi's prediction?
 
-    The top eigenvalue of the modularity matrix, with his prediction dashed. His c_in − c_out is
-    δ/2. With equal degrees the threshold is twice as far out. A power law's λ is divided by q₂/q₁.
+    Each point is the mean top eigenvalue of the modularity matrix, which rises once that matrix
+    sees the groups. Where all degrees are equal, the threshold is twice as far out. For a power
+    law, the eigenvalue is divided by q₂/q₁, the ratio of the first two moments of that law.
 
     detectability run study heterogeneous-fig2
     """
-    data = measured_and_theory(mean_of("shown", SCALED), THEORIES, store)
-    return against_delta(data, "Modularity λ", list(THEORIES))
+    return against_delta(rows, "modularity_lambda", "Top modularity eigenvalue")

@@ -2,19 +2,21 @@ from typing import Any
 
 import altair as alt
 
-from queries import DEFAULT_PATH, Source
-from reports.panels import INK, NETWORK_NAME, PALETTE, facets, layer, rows
+from reports.marks import INK, PALETTE, layer
+from reports.plot import Column, Plot, tooltip
+from reports.rows import Rows
 
-DATA = f"""
+DATA = """
     with tested as (
         select
-            *, {NETWORK_NAME} || ifnull(', ' || null_model || ' nulls', '') as panel,
+            *, curve as panel, null_model || ' nulls' as detail,
             dense_rank() over (order by network, id, null_model) as place
         from networks join (select id, structure from _kept_networks) using (id)
     ),
     densities as materialized (from spectral_density where not is_model(model))
     select
-        'bulk' as layer, panel, place, if(is_network(d.model), 'network', 'nulls') as whose,
+        'bulk' as layer, panel, detail, place,
+        if(is_network(d.model), 'network', 'nulls') as whose,
         bin_low, bin_high, eigenvalue, density
     from tested join densities as d on d.curve = tested.curve or (
         curve_setting(d.curve, 'structure') = structure
@@ -23,9 +25,9 @@ DATA = f"""
     union all by name
     from (
         select
-            'end' as layer, panel, place,
+            'end' as layer, panel, detail, place,
             unnest(['network', 'network', 'network', 'nulls', 'nulls', 'nulls']) as whose,
-            unnest(['λ₁', 'λ₂', 'λmin', 'λ₁', 'λ₂', 'λmin']) as name,
+            unnest(['λ1', 'λ2', 'λmin', 'λ1', 'λ2', 'λmin']) as name,
             unnest([lambda_1, lambda_2, lambda_min, lambda_1_null, lambda_2_null, lambda_min_null])
                 as eigenvalue
         from tested
@@ -33,31 +35,34 @@ DATA = f"""
     where eigenvalue is not null
     order by place, layer, whose, eigenvalue
 """
+TABLE = [
+    Column("whose", "whose", None),
+    *(Column(name, name) for name in ("eigenvalue", "bin_low", "bin_high", "density")),
+]
 
 
-def network_spectrum(store: Source = DEFAULT_PATH) -> alt.FacetChart:
-    """How does its spectrum differ from the nulls'?
+def network_spectrum(rows: Rows) -> Plot:
+    """How does its spectrum differ from a random network's?
 
-    The density of the network's eigenvalues as bars, and the mean of its nulls' as a line.
-    Triangles mark the least and the two largest. Groups push λ₂ up, or if disassortative push the
-    least down. Nulls of over 2,500 nodes, and networks of over 10,000, have only the triangles.
+    The bars show where the network's eigenvalues lie, and the line where its nulls' do. Triangles
+    mark the least and the two largest. Groups push the second largest up, or the least down if
+    their edges mostly lead out. A large network has only the triangles.
 
     detectability network FILE
     """
-    x = alt.X("eigenvalue:Q", title="Eigenvalue λ", scale=alt.Scale(nice=False, padding=10))
-    y = alt.Y("density:Q", title="Density")
+    x, y = alt.X("eigenvalue:Q"), alt.Y("density:Q")
     scale = alt.Scale(domain=["network", "nulls"], range=[PALETTE[5], INK])
     colour = alt.Color("whose:N", title=None, scale=scale)
     own, nulls = alt.datum.whose == "network", alt.datum.whose == "nulls"
-    ends = layer("end").encode(
-        x, alt.Y(datum=0), colour, tooltip=["name:N", alt.Tooltip("eigenvalue:Q", format=".4~f")]
-    )
+    named = tooltip([Column("name", "which", None), *TABLE[:2]])
+    ends = layer("end").encode(x, alt.Y(datum=0), colour, tooltip=named)
     marker: dict[str, Any] = {"shape": "triangle-down", "filled": True, "size": 80, "opacity": 1}
-    bars = alt.X("bin_low:Q", title="Eigenvalue λ"), alt.X2("bin_high:Q"), y, alt.Y2(datum=0)
-    return facets(
-        rows(DATA, store),
-        layer("bulk").transform_filter(own).mark_rect().encode(*bars, colour),
+    bars = alt.X("bin_low:Q"), alt.X2("bin_high:Q"), y, alt.Y2(datum=0), colour
+    layers = [
+        layer("bulk").transform_filter(own).mark_rect().encode(*bars, tooltip=tooltip(TABLE)),
         layer("bulk").transform_filter(nulls).mark_line(strokeWidth=1.2).encode(x, y, colour),
         ends.transform_filter(own).mark_point(**marker, yOffset=-18, stroke=PALETTE[0]),
         ends.transform_filter(nulls).mark_point(**marker, yOffset=-6),
-    )
+    ]
+    across = alt.X(title="Eigenvalue, λ", scale=alt.Scale(nice=False, padding=10))
+    return Plot(across, alt.Y(title="Density"), layers, TABLE, "bulk")

@@ -1,16 +1,17 @@
-import altair as alt
+from reports.marks import against_delta
+from reports.plot import Plot
+from reports.rows import Rows
+from reports.selects import mean_of, measured_and_theory
 
-from queries import DEFAULT_PATH, Source
-from reports.panels import against_delta, mean_of, measured_and_theory
+DATA = measured_and_theory(mean_of("projection", "modularity"), {})
 
 
-def projection(store: Source = DEFAULT_PATH) -> alt.FacetChart:
+def projection(rows: Rows) -> Plot:
     """How much of the eigenvector lies on the groups?
 
-    The sum of the modularity eigenvector over one group, divided by the root of the group's size.
-    It is 0.71 for a vector that is constant on each group. The other group's is its negative.
+    The top eigenvector of the modularity matrix gives each node a number. Their sum over one group,
+    divided by the root of its size, is near 0 if the vector misses the groups, and 0.71 at best.
 
     detectability run study heterogeneous-fig3
     """
-    data = measured_and_theory(mean_of("projection", "modularity"), {}, store)
-    return against_delta(data, "⟨v₁|1⟩/√(n/2)", [])
+    return against_delta(rows, "projection", "Projection on one group")

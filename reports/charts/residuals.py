@@ -1,39 +1,49 @@
 import altair as alt
 
-from queries import DEFAULT_PATH, Source
-from reports.panels import INK, PANEL, SIZE, along, dots, facets, rows, theories_in, theory_dashes
+from reports.marks import (
+    ERROR,
+    INK,
+    INTERVAL,
+    NODES,
+    along,
+    by_size,
+    dots,
+    layer,
+    strength,
+    strokes,
+)
+from reports.plot import Column, Plot
+from reports.rows import Rows
+from reports.selects import PANEL
 
 DATA = f"""
     select
-        n, delta, theory, residual, z, threshold(k) as threshold,
-        residual - observed_se as low, residual + observed_se as high, {PANEL}
+        'measured' as layer, n, delta, residual as value, observed_se as se, z,
+        if(theory = 'paper', 'Böttcher et al.', theory || ' theory') as line,
+        value - 1.96 * se as low, value + 1.96 * se as high, threshold(k) as threshold, {PANEL}
     from theory_residuals
     where quantity = 'delta_energy'
-    order by place, n, theory, delta
+    order by place, n, line, delta
 """
 
 
-def residuals(store: Source = DEFAULT_PATH) -> alt.FacetChart:
+def residuals(rows: Rows) -> Plot:
     """How far is ΔE from theory?
 
-    The measured ΔE less each theory's, with bars of one standard error. All are for large n, and
-    all but the cavity theory for large k, so a residual far beyond its bar shows their limits.
+    Each point is the measured ΔE less a theory's, so a perfect theory would lie along zero. All
+    assume many nodes, and all but the cavity theory also assume a large mean degree.
 
     detectability run study energy-fig3
     """
-    data, title = rows(DATA, store), "ΔE − theory"
-    points = alt.Chart().encode(along(data), alt.Y("residual:Q", title=title), SIZE)
-    tooltip = [
-        alt.Tooltip("n:Q", title="nodes"),
-        alt.Tooltip("delta:Q"),
-        alt.Tooltip("theory:N"),
-        alt.Tooltip("residual:Q", format=".4~f"),
-        alt.Tooltip("z:Q", format=".1f"),
-    ]
-    return facets(
-        data,
+    (colour, shape), value = by_size(rows), Column("value", "residual", ".4~f", "ΔE less theory")
+    table = [NODES, strength(rows), Column("line", "theory", None), value, ERROR]
+    table.append(Column("z", "residual_in_errors", ".1f"))
+    measured, y = layer("measured").encode(alt.X("delta:Q"), colour), alt.Y("value:Q")
+    band = alt.Y("low:Q"), alt.Y2("high:Q"), alt.Detail("line:N")
+    layers = [
         alt.Chart().mark_rule(color=INK, strokeWidth=0.5).encode(alt.Y(datum=0)),
-        points.mark_line(strokeWidth=1.3).encode(theory_dashes(theories_in(data))),
-        points.mark_rule().encode(alt.Y("low:Q", title=title), alt.Y2("high:Q")),
-        dots(points, tooltip),
-    )
+        measured.mark_area(opacity=0.2).encode(*band),
+        measured.mark_line().encode(y, *strokes(rows, INTERVAL)),
+        dots(measured.encode(y), shape, table),
+    ]
+    return Plot(along(rows), alt.Y(title=value.title), layers, table, reach=1.6)

@@ -1,20 +1,25 @@
-import altair as alt
+from reports.marks import against_delta
+from reports.plot import Plot
+from reports.rows import Rows
+from reports.selects import cavity_lines, mean_of, measured_and_theory
 
-from queries import DEFAULT_PATH, Source
-from reports.panels import against_delta, cavity_lines, mean_of, measured_and_theory, theories_in
+THEORY = "model_second_eigenvalue(model, k, delta)"
+THEORIES = {
+    "Böttcher et al.": f"for_ppm(model, {THEORY})",
+    "Radicchi": f"if(for_ppm(model, true), null, {THEORY})",
+}
+DATA = measured_and_theory(
+    mean_of("lambda_2_abs", "second_eigenvalue"), THEORIES, cavity_lines("lambda_2")
+)
 
-MEASURED = mean_of("lambda_2_abs", "second_eigenvalue")
-THEORIES = {"paper": "model_second_eigenvalue(model, k, delta)"}
 
-
-def second_eigenvalue(store: Source = DEFAULT_PATH) -> alt.FacetChart:
+def second_eigenvalue(rows: Rows) -> Plot:
     """When does the second eigenvalue leave the bulk?
 
-    The mean of the second-largest eigenvalue magnitude, with 95% intervals. In the paper's theory
-    it stays at the edge of the bulk, 2√k, and leaves it at the threshold. The cavity theory counts
-    the hubs, which take a sparse graph's bulk further as n grows, and hide it for longer.
+    Each point is the mean size of the second-largest eigenvalue. It stays at the edge of the bulk
+    until the groups lift it out. In a sparse graph, nodes of unusually high degree widen the bulk,
+    and hide it until after the threshold. Only the cavity theory counts them.
 
     detectability run study energy-fig2
     """
-    data = measured_and_theory(MEASURED, THEORIES, store, cavity_lines("lambda_2"))
-    return against_delta(data, "|λ₂|", theories_in(data))
+    return against_delta(rows, "lambda_2_abs", "Second eigenvalue, |λ2|")

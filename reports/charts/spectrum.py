@@ -1,10 +1,12 @@
 import altair as alt
 
-from queries import DEFAULT_PATH, Source
-from reports.panels import INK, PALETTE, facets, layer, rows, theory_dashes
+from reports.marks import INK, PALETTE, layer, strokes
+from reports.plot import Column, Plot, tooltip
+from reports.rows import Rows
+from reports.selects import AT_DELTA
 
 # For each model and k: the largest n, at its first, middle and last delta.
-DATA = """
+DATA = f"""
     with largest as (
         from second_eigenvalue
         semi join (from realizations where histogram_low is not null) using (curve, delta)
@@ -21,8 +23,7 @@ DATA = """
     )
     select
         * exclude (curve, model, n, k, delta),
-        format('{}, {}={:g}', curve, ifnull(own_axis(curve), 'δ'), delta)
-            as panel,
+        curve as panel, {AT_DELTA} as detail,
         dense_rank() over (order by for_ppm(model, 0) nulls last, model, k, curve, delta) as place
     from (
         select
@@ -32,43 +33,45 @@ DATA = """
         union all by name
         select
             'extreme' as layer, curve, model, n, k, delta,
-            unnest(['λ₁', 'λ₂']) as name, unnest([lambda_1, lambda_2]) as eigenvalue
+            unnest(['largest, λ1', 'second, λ2']) as name,
+            unnest([lambda_1, lambda_2]) as eigenvalue
         from shown
     )
     order by place, layer, eigenvalue
 """
-LINES = ["cavity", "semicircle"]
+LINES = {"cavity": "cavity theory", "semicircle": "semicircle"}
+TABLE = [
+    *(Column(name, name) for name in ("eigenvalue", "bin_low", "bin_high", "density")),
+    *(Column("cavity", "cavity_theory"), Column("semicircle", "semicircle")),
+]
 
 
-def spectrum(store: Source = DEFAULT_PATH) -> alt.FacetChart:
+def spectrum(rows: Rows) -> Plot:
     """What does the spectrum look like?
 
-    The mean density of eigenvalues, with the cavity theory's and Wigner's semicircle as lines, at
-    the first, a middle and the last point of the curve with the largest n. Triangles mark the means
-    of the two largest eigenvalues.
+    The bars show where a graph's eigenvalues lie, on average. Nearly all are in one heap, the bulk.
+    Strong groups lift the second eigenvalue out of it, toward the largest.
 
     detectability run study energy-fig1
     """
-    x = alt.X("eigenvalue:Q", title="λ", scale=alt.Scale(nice=False, padding=8))
-    colours = alt.Color("name:N", title="Mean of", scale=alt.Scale(range=PALETTE[1:3]))
-    return facets(
-        rows(DATA, store),
-        layer("bulk")
-        .mark_rect(color=PALETTE[5])
-        .encode(
-            alt.X("bin_low:Q", title="λ"),
-            alt.X2("bin_high:Q"),
-            alt.Y("density:Q", title="Density"),
-            alt.Y2(datum=0),
-            tooltip=[alt.Tooltip(f"{name}:Q", format=".4~f") for name in ("eigenvalue", "density")],
+    names = ["all eigenvalues", "largest, λ1", "second, λ2"]
+    scale = alt.Scale(domain=names, range=[PALETTE[5], *PALETTE[1:3]])
+    colour = alt.Color("name:N", title=None, scale=scale)
+    lines = strokes([], *(line for field, line in LINES.items() if any(field in x for x in rows)))
+    x, bulk = alt.X("eigenvalue:Q"), layer("bulk").transform_calculate(name=repr(names[0]))
+    bars = alt.X("bin_low:Q"), alt.X2("bin_high:Q"), alt.Y("density:Q"), alt.Y2(datum=0)
+    layers = [
+        bulk.mark_rect().encode(*bars, colour, tooltip=tooltip(TABLE)),
+        *(
+            bulk.transform_filter(f"isValid(datum.{field})")
+            .transform_calculate(line=repr(line))
+            .mark_line(color=INK)
+            .encode(x, alt.Y(f"{field}:Q"), *lines)
+            for field, line in LINES.items()
         ),
-        layer("bulk")
-        .transform_fold([*LINES], ["theory", "predicted"])
-        .transform_filter("isValid(datum.predicted)")
-        .mark_line(color=INK, strokeWidth=1.1)
-        .encode(x, alt.Y("predicted:Q", title="Density"), theory_dashes(LINES)),
         layer("extreme")
         .mark_point(shape="triangle-down", filled=True, size=90, opacity=1, yOffset=-6)
-        .encode(x, alt.Y(datum=0), colours, tooltip=alt.Tooltip("eigenvalue:Q", format=".4~f")),
-        columns=3,
-    )
+        .encode(x, alt.Y(datum=0), colour, tooltip=tooltip(TABLE[:1])),
+    ]
+    across = alt.X(title="Eigenvalue, λ", scale=alt.Scale(nice=False, padding=8))
+    return Plot(across, alt.Y(title="Density"), layers, TABLE, "bulk", columns=3)

@@ -1,11 +1,11 @@
-import altair as alt
-
-from queries import DEFAULT_PATH, Source
-from reports.panels import against_delta, measured_and_theory
+from reports.marks import against_delta
+from reports.plot import Column, Plot
+from reports.rows import Rows
+from reports.selects import measured_and_theory
 
 MEASURED = """
     select
-        curve, model, n, k, gamma, delta, mean,
+        curve, model, n, k, gamma, delta, realizations, mean,
         if(based, difference, mean) as value,
         if(based, difference_se, mean_se) as se,
         if(based, difference_low, mean - t95(realizations - 1) * se) as low,
@@ -15,17 +15,18 @@ MEASURED = """
             || if(based, '', ' (mean)') as statistic
     from (select *, count(difference) over (partition by curve, code) > 0 as based from statistics)
 """
-PANEL = """statistic || ': ' || curve_family(curve) as panel,
+PANEL = """curve_family(curve) as panel,
     dense_rank() over (order by statistic, model, k, gamma, panel) as place,
     own_axis(curve) as axis"""
+DATA = measured_and_theory(MEASURED, {}, panel=PANEL, detail="statistic")
 
 
-def statistics(store: Source = DEFAULT_PATH) -> alt.FacetChart:
-    """How do your own statistics move?
+def statistics(rows: Rows) -> Plot:
+    """How do the added statistics move?
 
-    Each statistic's mean less that at the baseline, with 95% intervals. With no baseline, the mean.
+    Each point is a statistic's mean, less its mean with no groups. Where a model has no such
+    baseline, the panel's title says that it shows the mean itself.
 
     detectability statistic MODULE:FUNCTION
     """
-    data = measured_and_theory(MEASURED, {}, store, panel=PANEL)
-    return against_delta(data, "Change in the mean", [], alt.Tooltip("mean:Q", format=".5~g"))
+    return against_delta(rows, "change", "Change in the mean", Column("mean", "mean", ".5~g"))

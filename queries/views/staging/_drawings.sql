@@ -5,12 +5,5 @@ with latest as (
     qualify row_number() over (partition by curve, delta order by stated desc, id) = 1
 )
 
-select
-    * exclude (id, stated),
-    if(
-        is_network(model),
-        curve_setting(curve, 'name')
-            || if(count(*) over (partition by curve_setting(curve, 'name')) > 1, ' ' || id[:6], ''),
-        format('{}, {}={:g}', curve, ifnull(own_axis(curve), 'δ'), delta)
-    ) as title
+select * exclude (id, stated)
 from latest join (select distinct $curve, delta from realizations) using (curve, delta)
