@@ -9,7 +9,7 @@ TABLES = delta_energy energy_slope second_eigenvalue modularity thresholds extra
 	best_eigenvector
 DRAW = $(RUN) detectability report --store $(STORE) --chart
 
-.PHONY: demo test test-slow lint papers findings
+.PHONY: demo test test-slow lint papers findings pictures
 
 demo: $(VENV)/.installed
 	$(RUN) detectability run
@@ -40,6 +40,22 @@ findings: $(VENV)/.installed
 	$(DRAW) detection --panels "ppm, n = 20000" --out docs/findings/race.png
 	$(DRAW) drawing --panels ppm --out docs/findings/networks.png
 	$(DRAW) label_spectrum --panels "n = 4000" --out docs/findings/label-spectrum.png
+
+# The README's three commands, and two more for the primer.
+pictures: STORE = results/pictures
+pictures: MAKE_ROWS = $(RUN) detectability run ppm --store $(STORE) --seed 1
+pictures: $(VENV)/.installed
+	$(MAKE_ROWS) --n 500 --k 5 --delta 0:8:1 --target-se 0.003
+	$(MAKE_ROWS) --n 5000 --k 5 --delta 0:9:0.5 --method belief_propagation,modularity,leiden --realizations 10
+	$(RUN) detectability network example:les-miserables --store $(STORE)
+	$(MAKE_ROWS) --n 100 --k 6 --delta 0,6,11 --measure degrees --realizations 1 --draw
+	$(MAKE_ROWS) --n 400 --k 25 --delta 0,10,30 --measure energy --realizations 20
+	$(DRAW) delta_energy --where "n = 500" --out docs/pictures/curve.png
+	$(DRAW) controls --where "n = 500" --out docs/pictures/controls.png
+	$(DRAW) detection --where "n = 5000" --out docs/pictures/methods.png
+	$(DRAW) drawing --where "model = 'network'" --out docs/pictures/network.png
+	$(DRAW) drawing --where "n = 100" --out docs/pictures/partition.png
+	$(DRAW) spectrum --where "n = 400" --out docs/pictures/spectrum.png
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

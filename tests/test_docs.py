@@ -4,12 +4,15 @@ import json
 import re
 import shlex
 import shutil
+import subprocess
 from pathlib import Path
 
 import networkx as nx
 import pytest
 
 import queries
+import store.cli
+from detectability import COMMANDS
 from queries import catalog, glossary
 from store import Store
 from store.merge import merge
@@ -65,6 +68,21 @@ def test_shell_examples(python, results, tmp_path):
     python("-c", ONE_AFTER_ANOTHER, json.dumps(commands))
 
 
+def test_each_commands_help_has_an_example_that_runs(python, results, tmp_path):
+    upkeep = [f"store {each.name}" for each in store.cli.app.registered_commands]
+    asking = [["detectability", *name.split(), "--help"] for name in (*COMMANDS, *upkeep)]
+    said = python("-c", ONE_AFTER_ANOTHER, json.dumps(asking)).stdout
+    examples = re.findall(r"Examples?: *\n((?: *\w.*\n)+)", said)
+    assert len(examples) == len(asking)
+    commands = []
+    for line in "".join(examples).splitlines():
+        if (words := shlex.split(line))[0] != "detectability":
+            subprocess.run(line, shell=True, cwd=tmp_path, check=True)
+        else:
+            commands.append(words + ["--dry-run"] * (words[1] in ("run", "score", "statistic")))
+    python("-c", ONE_AFTER_ANOTHER, json.dumps(commands))
+
+
 def test_every_column_is_explained(computed):
     def explained(view):
         return {name for names in glossary.meanings()[view] for name in names.split(", ")}
@@ -85,5 +103,11 @@ def test_every_column_is_explained(computed):
 
 def test_links_lead_somewhere():
     for page in PAGES:
-        for target in re.findall(r"\]\(([\w./]+\.\w+)", page.read_text(encoding="utf-8")):
-            assert (page.parent / target).exists(), (page, target)
+        text = page.read_text(encoding="utf-8")
+        for file, anchor in re.findall(r'(?:\]\(|src=")([\w./-]*)(?:#([\w-]+))?[)"]', text):
+            target = page.parent / file if file else page
+            assert target.exists(), (page, file)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.M)
+                slugs = {re.sub(r"[^\w -]", "", x).lower().replace(" ", "-") for x in headings}
+                assert anchor in slugs, (page, file, anchor)
