@@ -44,7 +44,7 @@ CURVES = [
     (20, 18, -1),
 ]
 # The same, and the number of points
-TAILS = [(500, 5, 2, 5), (200, 5, 0.75, 11), (300, 20, 2, 10)]
+TAILS = [(500, 5, 2, 5), (200, 5, 0.75, 11), (200, 20, 2, 10)]
 
 app = typer.Typer()
 

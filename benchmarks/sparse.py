@@ -52,7 +52,7 @@ def compare(point: Model, pool: loky.ProcessPoolExecutor, workers: int, seconds:
     return ours / theirs
 
 
-def main(seconds: float = 4, largest: int = 10**7) -> None:
+def main(seconds: float = 2.5, largest: int = 10**7) -> None:
     """--seconds is the length of each baseline run, and --largest the last size to time."""
     workers = machine.usable_cores()
     with loky.ProcessPoolExecutor(workers, env=machine.ONE_THREAD) as pool:

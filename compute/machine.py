@@ -14,6 +14,9 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+lazy import loky
+lazy import psutil
+lazy from threadpoolctl import threadpool_limits
 
 from store.errors import InputError
 
@@ -37,7 +40,6 @@ ONE_THREAD = dict.fromkeys(
 
 def usable_cores() -> int:
     """The cores left by affinity masks, a batch job's share, and the quota of every cgroup."""
-    import loky
 
     limits = [float(loky.cpu_count()), *_slurm("CPUS_PER_TASK")]
     for folder in _cgroups("cpu"):
@@ -49,7 +51,6 @@ def usable_cores() -> int:
 
 def usable_memory() -> int:
     """Free bytes, within what is left of the limits of this process's container or batch job."""
-    import psutil
 
     megabytes = _slurm("MEM_PER_NODE") or [each * usable_cores() for each in _slurm("MEM_PER_CPU")]
     limits = [int(psutil.virtual_memory().available), *(each * 2**20 for each in megabytes)]
@@ -115,7 +116,6 @@ def require_room(n: int, k: float, free: float, dense: bool = True) -> None:
 @cache
 def flops() -> float:
     """One core's float32 matrix-product speed, which scales the time estimates."""
-    from threadpoolctl import threadpool_limits
 
     matrix, times = np.ones((384, 384), np.float32), []
     with threadpool_limits(1):
@@ -127,7 +127,6 @@ def flops() -> float:
 
 
 def describe() -> str:
-    import psutil
 
     lines = _text(Path("/proc/cpuinfo")).splitlines()
     names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]

@@ -9,6 +9,7 @@ from store import DEFAULT_PATH
 from store.command import TYPER_SETTINGS
 from store.errors import pairs
 from store.words import counted
+lazy from store.files import do_without_pandas
 
 app = typer.Typer(no_args_is_help=True, **TYPER_SETTINGS)
 
@@ -46,7 +47,6 @@ def results(
     printf 'n,k,delta,E\\n100,5,0,183.1\\n100,5,8,181.9\\n' > old.csv
     detectability import old.csv --set model=ppm --column energy=E
     """
-    from store.files import do_without_pandas  # --help does without Arrow
 
     do_without_pandas()
     given: dict[str, Any] = pairs("--set", constants)

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+lazy import igraph
+lazy import networkx
 
 from ingest.jit import jit
 
@@ -98,7 +100,6 @@ class Graph:
 
     def to_igraph(self) -> Any:
         """Without loops. Unless all weights are 1, they are the edge attribute `weight`."""
-        import igraph
 
         pairs, weights = self.edge_list
         attributes = {"weight": weights.tolist()} if (weights != 1).any() else {}
@@ -106,7 +107,6 @@ class Graph:
 
     def to_networkx(self) -> Any:
         """Its nodes are numbered from 0, and each edge has a `weight`."""
-        import networkx
 
         return networkx.from_scipy_sparse_array(self.adjacency)
 

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from llvmlite import ir
@@ -22,14 +22,12 @@ from numba.core import caching, cgutils, event, serialize
 from numba.core.runtime import rtsys
 from numba.extending import intrinsic, register_jitable
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 ROOT = Path(__file__).parent.parent
 _DEFAULTS = {"error_model": "numpy", "nogil": True, "no_cfunc_wrapper": True}
 _COMPILES = re.compile(rb"^(from ingest\.jit|from numba|import numba)", re.MULTILINE)
 
 
-def jit(**options: Any) -> Callable[[Function], Function]:
+def jit[Function: Callable[..., Any]](**options: Any) -> Callable[[Function], Function]:
     """Compile on first use, and keep the machine code on disk where a folder is writable."""
 
     def decorate(function: Function) -> Function:
@@ -41,7 +39,7 @@ def jit(**options: Any) -> Callable[[Function], Function]:
     return decorate
 
 
-def inner(**options: Any) -> Callable[[Function], Function]:
+def inner[Function: Callable[..., Any]](**options: Any) -> Callable[[Function], Function]:
     """For a function that only kernels call. It needs no wrapper, and so compiles sooner."""
     return cast(Callable[[Function], Function], register_jitable(**_DEFAULTS | options))
 

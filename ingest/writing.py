@@ -4,6 +4,8 @@ import re
 from pathlib import Path
 from typing import Any
 
+lazy import networkx as nx
+
 from ingest.network import Network
 
 ENDINGS = ".graphml", ".gexf"
@@ -15,7 +17,6 @@ def write_network(
     network: Network, attributes: dict[str, list[Any]], path: Path, ending: str
 ) -> None:
     """A value of None is left out. Each node's name is its id, and by default the label shown."""
-    import networkx as nx
 
     def plain(value: Any) -> Any:
         return NOT_XML.sub("\ufffd", value) if isinstance(value, str) else value

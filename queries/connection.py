@@ -4,9 +4,10 @@ import re
 import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from typing import TYPE_CHECKING
 
 import duckdb
+lazy import polars as pl
+lazy import pyarrow as pa
 
 from queries import catalog, sources
 from queries.sources import Curves
@@ -14,9 +15,7 @@ from store import DEFAULT_PATH, InputError, Store
 from store.command import on_stop
 from store.layout import StorePath
 from store.locks import reading
-
-if TYPE_CHECKING:
-    import polars as pl
+lazy from store.verify import require_sound
 
 Source = StorePath | duckdb.DuckDBPyConnection  # a store, or an open connection to one
 
@@ -42,7 +41,6 @@ def connect(store: StorePath = DEFAULT_PATH) -> duckdb.DuckDBPyConnection:
 
     Until it is closed, the store's files are not compacted.
     """
-    import pyarrow as pa  # a single query does without it
 
     opened = Store.open(store)
     with ExitStack() as lock:
@@ -119,8 +117,6 @@ def _explained(store: Store) -> Iterator[None]:
             views = ", ".join(catalog.descriptions())
             raise InputError(f"There is no view {missing[1]}. The views are {views}.") from None
         if not isinstance(error, _OF_THE_QUERY):
-            from store.verify import require_sound  # it loads pyarrow
-
             # DuckDB does not always say which file it could not read.
             require_sound(store, thorough=not isinstance(error, _OF_ITS_VALUES))
         raise InputError(message) from None

@@ -2,24 +2,21 @@
 
 import runpy
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 runpy.run_path(str(Path(__file__).parents[1] / "store" / "siblings.py"), {"package": __name__})
 
 from reports.charts import NAMES
-from store.exports import lazily
-
-if TYPE_CHECKING:
-    from reports.document import page
-    from reports.figures import CHARTS, figure
+lazy from reports.document import page
+lazy from reports.figures import CHARTS, figure
 
 __all__ = ["CHARTS", "figure", "page"]
 
-_find = lazily(__name__, CHARTS="figures", figure="figures", page="document")
-
 
 def __getattr__(name: str) -> Any:
-    return _find("CHARTS")[name] if name in NAMES else _find(name)
+    if name not in NAMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return CHARTS[name]
 
 
 def __dir__() -> list[str]:

@@ -30,7 +30,7 @@ where value is not null and delta between first and last
 
 
 def measured_and_theory(
-    measured: str, theories: dict[str, str], *more: str, panel: str = PANEL, detail: str = "null"
+    measured: str, theories: dict[str, str], *more: str, panel: str = PANEL, detail: str = "''"
 ) -> str:
     """A query for `against_delta`.
 
@@ -47,7 +47,7 @@ def measured_and_theory(
     return f"""
 with values_at_points as ({measured}),
 measured as materialized (
-    select *, {detail}::varchar as detail, {panel}
+    select *, {detail} as detail, {panel}
     from values_at_points join (select distinct curve, threshold from points) using (curve)
     where value is not null and is_model(model)
 ),

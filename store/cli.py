@@ -16,6 +16,7 @@ from store.merge import merge
 from store.models import titles
 from store.verify import set_aside, verify
 from store.words import counted
+lazy from store.remove import removals, remove, restore, select
 
 app = typer.Typer(
     help="Look after a store: the folder of results, which has a row for each graph.\n\n"
@@ -129,7 +130,6 @@ def remove_command(
     Example:
     detectability store remove --where "k = 5 and delta > 6" --yes
     """
-    from store.remove import remove, select  # it loads DuckDB
 
     chosen, held = select(opened := Store.open(store), where)
     if not chosen:
@@ -167,7 +167,6 @@ def restore_command(
     detectability store remove --where "delta > 6" --yes
     detectability store restore
     """
-    from store.remove import removals, restore
 
     print(f"Restored {counted(restore(opened := Store.open(store), name), 'row')}.")
     if left := removals(opened):

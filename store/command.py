@@ -15,6 +15,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
+lazy import typer
+
 from store.errors import InputError, RunError
 
 _NO_ROOM = "Free some space, and rerun to resume. What was stored is kept."
@@ -86,7 +88,6 @@ def on_stop(interrupt: Callable[[], object]) -> Iterator[None]:
 
 
 def _app(target: str) -> Any:
-    import typer
 
     module, _, name = target.partition(":")
     if isinstance(found := getattr(import_module(module), name), typer.Typer):

@@ -35,7 +35,7 @@ class RunError(RuntimeError):
 class UserError(RunError):
     """A user's function failed. The message holds its traceback."""
 
-    def at(self, place: str) -> "UserError":
+    def at(self, place: str) -> UserError:
         return UserError(f"{self}\nThat was on {place}. Finished rows are kept.")
 
 

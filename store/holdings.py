@@ -88,7 +88,7 @@ class Footer(NamedTuple):
         return json.dumps({"key": self.key, "streams": streams}, separators=(",", ":"))
 
     @property
-    def claims(self) -> "Claims":
+    def claims(self) -> Claims:
         return {(self.key, stream): spans for stream, spans in self.holdings.items()}
 
 

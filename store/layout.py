@@ -37,7 +37,7 @@ class Store:
     root: Path
 
     @classmethod
-    def at(cls, path: StorePath) -> "Store":
+    def at(cls, path: StorePath) -> Store:
         """The store at `path`, or the free place where it could be made."""
         store = cls(Path(path).expanduser().absolute())
         if "\\" in store.root.as_posix():
@@ -60,7 +60,7 @@ class Store:
         return store
 
     @classmethod
-    def open(cls, path: StorePath) -> "Store":
+    def open(cls, path: StorePath) -> Store:
         store = cls.at(path)
         if not store.exists():
             raise InputError(

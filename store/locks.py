@@ -13,6 +13,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+lazy import filelock
+
 from store.errors import RunError
 from store.layout import UNSUPPORTED, Store, flush
 
@@ -41,7 +43,6 @@ def writing(store: Store) -> Iterator[None]:
         if _lock(file, fcntl.LOCK_EX):
             yield
             return
-    import filelock  # slow to import, and seldom needed
 
     try:
         with filelock.SoftFileLock(store.writer_lock.with_suffix(".held"), TURN_SECONDS):

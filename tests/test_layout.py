@@ -37,7 +37,7 @@ def imports(path):
 def test_imports_follow_the_arrows(root, package):
     for path in (root / package).rglob("*.py"):
         allowed = {package, *ARROWS[package]}
-        if path.name in ("__init__.py", "__main__.py"):  # for `lazily` and `run`
+        if path.name in ("__init__.py", "__main__.py"):  # for `run`, and the names that it exports
             allowed.add("store")
         if path.relative_to(root).as_posix() in MAY_QUERY:
             allowed.add("queries")

@@ -17,6 +17,7 @@ from store.ledger import Ledger
 from store.models import in_words
 from store.schema import SAMPLED
 from store.words import counted
+lazy from compute.groups.records import keep_drawings
 
 RESULT = """
     select
@@ -91,8 +92,6 @@ def study_outcome(study: Study, settings: dict[str, Any]) -> Outcome:
 
 def _draw(store: Store, sweeps: list[Sweep]) -> None:
     for sweep in sweeps:
-        from compute.groups.records import keep_drawings  # slow to load, and seldom wanted
-
         held = sorted(
             (stream.delta, stream.measure, stream.seed)
             for stream, spans in Ledger(store).holdings(sweep.curve).items()

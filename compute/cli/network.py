@@ -26,6 +26,11 @@ from store import DEFAULT_PATH
 from store.command import command_line, typed
 from store.errors import FileError, InputError
 from store.words import counted
+lazy import queries
+lazy from compute.cli.result import table_of
+lazy from ingest.readers.source import ASIDE
+lazy from queries.output.export import whole_file
+lazy from queries.output.null_tests import SUMMARY, summary
 
 GROUPS = "select name, found, label, entry, confidence from nodes order by node"
 GROUPS_OF_MANY = """
@@ -96,7 +101,6 @@ def network(
     detectability network example:karate --labels club --nulls 100
     """
     settings = {key: x for key, x in locals().items() if key not in ("files", "export")}
-    import queries
 
     paths, rows = [*dict.fromkeys(_listed(files, labels))], {}
     if (as_graph := export and export.suffix.lower() in ENDINGS) and len(paths) > 1:
@@ -143,7 +147,6 @@ def _label_files(labels: str | None) -> list[str]:
 
 
 def _check(export: Path, as_graph: bool, inputs: list[str]) -> None:
-    import queries
 
     if export.expanduser().resolve() in {Path(each).expanduser().resolve() for each in inputs}:
         raise InputError(f"--export would overwrite {export}, which is an input. Name a new file.")
@@ -155,7 +158,6 @@ def _check(export: Path, as_graph: bool, inputs: list[str]) -> None:
 
 def _listed(names: list[str], labels: str | None) -> Iterator[str]:
     """A folder stands for its files, but for hidden ones, a README and the labels."""
-    from ingest.readers.source import ASIDE  # the readers are slow to load
 
     own = {Path(each).expanduser().resolve() for each in _label_files(labels)}
     for name in names:
@@ -170,7 +172,6 @@ def _listed(names: list[str], labels: str | None) -> Iterator[str]:
 
 
 def _write_graph(found: Any, path: Path) -> None:
-    from queries.output.export import whole_file
 
     given = found.network.labels
     attributes = found.network.attributes | {
@@ -183,8 +184,6 @@ def _write_graph(found: Any, path: Path) -> None:
 
 
 def _show(paths: list[str], rows: dict[str, Row]) -> None:
-    from compute.cli.result import table_of
-    from queries.output.null_tests import SUMMARY, summary
 
     unread = [""] * (len(SUMMARY) - 1) + ["not read"]
     cells = ([path, *(summary(rows[path]) if path in rows else unread)] for path in paths)

@@ -90,7 +90,7 @@ def show_result(result: pl.DataFrame) -> None:
         return
     _by_curve(result, _spectral_answer, _spectral)
     notes = ["A ± is one standard error."]
-    if result["delta_energy"].count():
+    if result["delta_energy"].drop_nulls().ne(0).any():
         notes.append(
             "The energy is the sum of the eigenvalues' sizes, and ΔE is its mean less that "
             "with no groups."
@@ -104,7 +104,8 @@ def show_result(result: pl.DataFrame) -> None:
 
 
 def _has_energy(rows: pl.DataFrame) -> bool:
-    return rows["delta_energy"].is_not_null().all()
+    """A baseline alone has no change to show."""
+    return rows["delta_energy"].is_not_null().all() and (rows["delta"] != rows["baseline"]).any()
 
 
 def _spectral_answer(rows: pl.DataFrame) -> Iterator[str]:
@@ -115,7 +116,7 @@ def _spectral_answer(rows: pl.DataFrame) -> Iterator[str]:
         where = f" at {row['axis']} = {spell(row['delta'])}" if row["axis"] else ""
         return queries.with_error(row[column], row[f"{column}_se"]) + where
 
-    if _has_energy(rows) and last["delta"] != last["baseline"]:
+    if _has_energy(rows):
         yield f"The mean energy changes by {at(last, 'delta_energy')}."
     elif first["lambda_2_abs"] is not None and last["lambda_2_abs"] is not None:
         ends = [at(row, "lambda_2_abs") for row in (points[:1] + points[1:][-1:])]

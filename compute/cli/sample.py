@@ -23,6 +23,8 @@ from store.command import command_line, typed
 from store.errors import InputError, pairs, unknown
 from store.files import do_without_pandas
 from store.models import in_words
+lazy from compute.api.study import study_outcome
+lazy from compute.cli.result import show_result, show_scores
 
 OTHER_COMMANDS = ("network", "predict", "theory", "score", "statistic", "audit")
 
@@ -94,7 +96,6 @@ def sample(
     study = _study(what, name)
     if not (statistics or methods) and study.lower() in (*MODELS, "quickstart"):
         do_without_pandas()
-    from compute.api.study import study_outcome  # slow to load, and --help does without it
 
     outcome = study_outcome(study, {"command": command_line(), **settings})
     if not dry_run:
@@ -124,7 +125,6 @@ def _study(what: Text, name: Text) -> str:
 
 
 def _conclude(points: Any, scores: Any, store: str, has_statistics: bool, measure: Text) -> None:
-    from compute.cli.result import show_result, show_scores
 
     show_result(points)
     show_scores(scores, store)

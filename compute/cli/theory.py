@@ -14,6 +14,7 @@ from store.command import typed
 from store.errors import InputError
 from store.models import titles
 from store.words import counted
+lazy from compute.cli.result import cell, say, table_of
 
 HEADINGS = {
     "delta_energy": "ΔE",
@@ -61,7 +62,6 @@ add_model_options(predict, at=2)
 
 
 def _show(rows: Any) -> None:
-    from compute.cli.result import cell, say, table_of  # it loads polars
 
     if (threshold := rows["effective_threshold"][0]) is not None:
         say(f"The groups' eigenvalue parts from the rest at |delta| = {threshold:.2f}.")

@@ -17,6 +17,12 @@ from store import DEFAULT_PATH, Store
 from store.command import command_line, typed
 from store.errors import InputError, RunError
 from store.words import counted
+lazy import queries
+lazy from compute.cli.result import show_scores
+lazy from compute.summaries.audit import disagreements
+lazy from ingest.functions.user import UserFunction
+lazy from ingest.rows import KEY, can_replay
+lazy from store.ledger import Ledger
 
 # The same seed picks the same rows. Curves take turns, so a large one does not fill the sample.
 SAMPLE = """
@@ -80,7 +86,6 @@ def score(
     Example:
     detectability score belief_propagation leiden
     """
-    from compute.cli.result import show_scores
 
     where = {"workers": workers, "scheduler": scheduler, "dry_run": dry_run, "store": store}
     scores = compute.add_scores(methods, models or [], command=command_line(), **where)
@@ -103,11 +108,6 @@ def audit(
     Example:
     detectability audit --rows 5
     """
-    import queries
-    from compute.summaries.audit import disagreements
-    from ingest.functions.user import UserFunction
-    from ingest.rows import KEY, can_replay
-    from store.ledger import Ledger
 
     for model in models or []:
         UserFunction.of(model)

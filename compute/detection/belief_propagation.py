@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
+lazy from scipy.optimize import linear_sum_assignment
 
 from compute.detection import adjacency, bethe_hessian
 from compute.detection.blocks import Blocks
@@ -106,7 +107,6 @@ def _renamed(graph: Graph, guess: Array, truth: Truth) -> Array:
     (model, theta), q = truth, len(truth.model.prior)
     if model.matrix is None and not np.ptp(model.inside) and np.ptp(model.prior) * graph.n < 1.5:
         return guess  # the groups are all alike
-    from scipy.optimize import linear_sum_assignment
 
     sizes, mass = np.bincount(guess, minlength=q), np.bincount(guess, theta, q)
     ends, c = ends_between(graph, guess, q).toarray(), model.affinity

@@ -19,7 +19,7 @@ SMALL = 0.1  # of a group's mean size. Each such component would take an eigenve
 def find(graph: Graph, q: int, rng: np.random.Generator) -> Array:
     a, component = adjacency_of(graph), components(graph)
     sizes, kept = np.bincount(component), np.empty(graph.n, np.float32)
-    kept[a.number] = sizes[component] >= min(max(SMALL * graph.n / q, 2), sizes.max())
+    kept[a.number] = sizes[component] >= min(max(SMALL * graph.n / q, 2), int(sizes.max()))
     # Where a component is left out, its rows are scaled to almost nothing.
     walk = replace(a, metric=np.where(kept, a.strengths, 1e4 * (a.strengths + 1)))
     steady = walk.unit(kept)

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array, eye_array, hstack
+lazy from scipy.sparse.csgraph import min_weight_full_bipartite_matching as matching
 
 from compute.solvers.kernels.band import Array
 from ingest.graph import Graph
@@ -38,8 +39,6 @@ class Labelled:
             shares = cells.reshape(2, 2) / sizes[:, None]
             best = max(shares.trace(), shares[::-1].trace())
         else:
-            from scipy.sparse.csgraph import min_weight_full_bipartite_matching as matching
-
             table = self._table(found)
             # Each true group may go without a partner, and so each pairing gains 1.
             table.data = 1 + table.data / np.repeat(sizes, np.diff(table.indptr))

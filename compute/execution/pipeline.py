@@ -123,7 +123,7 @@ class Pipeline:
         if not fits(singles[0], self.free_bytes):
             return joined(run_task(task, run) for task in singles)
         graphs = [task.graph(task.realizations[0]) for task in singles]
-        rows = map(self._row, singles, graphs, self._solve(singles, graphs))
+        rows = map(self._row, singles, graphs, self._solve(singles, graphs), strict=True)
         return joined(
             task.keyed(run, [*islice(rows, len(task.realizations))]) for task in _rejoined(singles)
         )

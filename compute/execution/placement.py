@@ -15,6 +15,7 @@ from compute.solvers.device.backend import LIBRARIES, installed, require_install
 from compute.solvers.device.driver import visible_gpus
 from compute.studies import values
 from store.errors import InputError, unknown
+lazy from compute.execution.cluster import Cluster
 
 MAX_WORKERS = 4096
 QUICK_SECONDS = 1  # of work, which is about what starting the workers takes
@@ -46,8 +47,6 @@ class Placement:
     def prepare(self, plan: list[Task], wait: bool, say: Callable[[str], None]) -> None:
         """Find workers for a plan like this one, or refuse it. `wait` is for an empty cluster."""
         if self._scheduler is not None:
-            from compute.execution.cluster import Cluster  # Dask is optional
-
             self._cluster = cluster = Cluster(self._scheduler, self._backend)
             if wait and not cluster.count():
                 say("Waiting for a worker to join the cluster.")

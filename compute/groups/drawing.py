@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, triu
+lazy import igraph
 
 from compute.detection.belief_propagation import ends_between
 from compute.solvers.kernels.band import Array
@@ -50,7 +51,6 @@ def _strongest(ends: Array) -> Array:
 
 def _layout(n: int, ends: Array, rng: np.random.Generator) -> Array:
     """Fruchterman and Reingold's, in a unit square. It is not told the groups."""
-    import igraph
 
     with seeded(rng):
         layout = igraph.Graph(n, ends.tolist()).layout_fruchterman_reingold(niter=250, grid=False)

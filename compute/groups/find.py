@@ -18,6 +18,7 @@ from ingest.convert import as_graph
 from ingest.graph import Graph
 from ingest.network import Network
 from store.errors import InputError, unknown
+lazy from ingest.readers.objects import as_network
 
 AUTO = "auto"
 READING = ("header", "layout", "columns", "separator", "threshold", "two_mode")  # only for a file
@@ -90,7 +91,6 @@ def _network(given: Any, reading: dict[str, Any]) -> Network:
         return Network(simple.adjacency, graph.labels, graph.names, weighted=weighted)
     if isinstance(given, Network) and not reading:
         return given
-    from ingest.readers.objects import as_network
 
     return as_network(given, **reading)
 

@@ -78,9 +78,9 @@ def _as_counts(pairs: Array, weights: Array, side: Array | None) -> Array | None
     s, total = np.bincount(pairs.ravel(), np.repeat(weights, 2)), weights.sum()
     # A pair's expected weight is s_i s_j over `ends`. This is the sum of its square over all pairs.
     if side is None:
-        ends, squares = 2 * total, ((s @ s) ** 2 - np.sum(s**4)) / 2
+        ends, squares = 2 * total, float((s @ s) ** 2 - np.sum(s**4)) / 2
     else:
-        ends, squares = total, np.bincount(side, s**2).prod()
+        ends, squares = total, float(np.bincount(side, s**2).prod())
     scatter = weights @ weights - 2 * weights @ s[pairs].prod(axis=1) / ends + squares / ends**2
     unit = min(total / max(scatter, 1e-300), MOST_COUNT / weights.mean())
     if np.ptp(weights):

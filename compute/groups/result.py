@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+lazy import polars
 
 from compute.detection.scoring import Labelled
 from compute.groups.choice import Division
@@ -12,6 +13,7 @@ from compute.groups.prepared import Prepared
 from compute.solvers.kernels.band import Array
 from ingest.components import components
 from ingest.network import Network
+lazy import queries
 
 SURE = 0.9
 
@@ -35,13 +37,11 @@ class Groups:
     @property
     def table(self) -> Any:
         """A polars frame with a row for each group, as in the view `groups`."""
-        import polars
 
         return polars.DataFrame({"found": range(self.groups), **self.columns})
 
     @property
     def reading(self) -> Any:
-        import queries
 
         rows = zip(range(self.groups), *self.columns.values(), strict=True)
         groups = [dict(zip(("found", *self.columns), row, strict=True)) for row in rows]

@@ -2,15 +2,11 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
-from typing import TypeVar
 
 import numpy as np
 
-Way = TypeVar("Way", bound=Hashable)
-Result = TypeVar("Result")
 
-
-def first_sound(
+def first_sound[Way: Hashable, Result](
     ways: Iterable[Way],
     solve: Callable[[Way], Result],
     is_sound: Callable[[Result], bool] = lambda _: True,

@@ -14,6 +14,7 @@ import numpy as np
 from ingest.models.parameters import Kind
 from ingest.spelling import Numbers
 from store.errors import InputError
+lazy from ingest.readers.tables.files import read_numbers
 
 MAX_POINTS = 10_000
 _SWITCHES = {"true": True, "false": False}
@@ -67,7 +68,6 @@ def array(name: str, given: Any, folder: Path) -> Numbers:
     """One value that is a list or a matrix: itself, `1,2;3,4`, or the name of its file."""
     if isinstance(given, str | Path) and not re.fullmatch(r"[-+.,;e\d\s]+", str(given)):
         # It loads polars, which a worker must not.
-        from ingest.readers.tables.files import read_numbers
 
         given = read_numbers(folder / given)
     try:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+lazy from scipy.sparse.linalg import LinearOperator, eigsh
 
 from ingest.graph import Graph
 from ingest.models.custom import Custom
@@ -69,7 +70,6 @@ def _modularity_lambda(graph: Graph) -> float:
     a, s = graph.adjacency, graph.strengths
     if graph.n <= DENSE_NODES:
         return float(np.linalg.eigvalsh(a.toarray() - np.outer(s, s / s.sum()))[-1])
-    from scipy.sparse.linalg import LinearOperator, eigsh  # slow to load, and seldom wanted
 
     q = LinearOperator(a.shape, lambda x: a @ x - s / s.sum() * (s @ x), dtype=float)
     return float(eigsh(q, 1, which="LA", tol=1e-5, return_eigenvectors=False, rng=0)[0])

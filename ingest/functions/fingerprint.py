@@ -11,10 +11,11 @@ import re
 import site
 import sys
 import sysconfig
+from collections.abc import Iterable
 from functools import cached_property, partial
 from importlib.machinery import PathFinder
 from pathlib import Path
-from types import FunctionType, MethodType, ModuleType, SimpleNamespace
+from types import FunctionType, LazyImportType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
 from ingest.functions.definitions import definition, steps
@@ -52,6 +53,13 @@ def _is_global_generator(value: Any) -> bool:
     """SciPy's frozen distributions hold NumPy's, whose state differs in every process."""
     modules = filter(None, map(sys.modules.get, ("random", "numpy.random")))
     return any(value is module.random.__self__ for module in modules)
+
+
+def _resolve(namespace: dict[str, Any], names: Iterable[str]) -> None:
+    """A lazy import can be neither hashed nor carried to a worker until it has been made."""
+    for name in names:
+        if isinstance(namespace.get(name), LazyImportType):
+            namespace[name] = namespace[name].resolve()
 
 
 class Fingerprint:
@@ -110,6 +118,7 @@ class Fingerprint:
             if is_users(value):
                 self.modules.add(value)
                 self._held.append(value)
+                _resolve(vars(value), [*vars(value)])
             else:
                 self._note(value.__name__)
         elif isinstance(value, type):
@@ -185,6 +194,7 @@ class Fingerprint:
             if name not in STATEMENTS or name in self._attributes
         }
         self._add((function.__defaults__, function.__kwdefaults__, cells, own))
+        _resolve(function.__globals__, read)
         self._add([function.__globals__.get(name) for name in sorted(read)])
 
 

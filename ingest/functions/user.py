@@ -1,14 +1,13 @@
 """A user's function: found by name, known by its code, and carried whole to the workers."""
 
 import inspect
-import io
 import pickle
 import re
 import sys
 import traceback
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from importlib import import_module, invalidate_caches
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
@@ -87,21 +86,13 @@ def _loaded(payload: bytes) -> Callable[..., Any]:
     return pickle.loads(payload)
 
 
-class _Pickler(cloudpickle.Pickler):
-    def reducer_override(self, value: Any) -> Any:
-        if type(value) is cached_property:  # it holds a lock, up to Python 3.11
-            return cached_property, (value.func,), {"attrname": value.attrname}
-        return super().reducer_override(value)
-
-
 def _pickled(function: Callable[..., Any], fingerprint: Fingerprint) -> bytes:
     """By value, so that a worker needs no copy of the user's files and cannot run a stale one."""
     modules = [module for module in fingerprint.modules if module.__name__ in sys.modules]
     for module in modules:
         cloudpickle.register_pickle_by_value(module)
     try:
-        _Pickler(file := io.BytesIO()).dump(function)
-        return file.getvalue()
+        return cloudpickle.dumps(function)
     finally:
         for module in modules:
             cloudpickle.unregister_pickle_by_value(module)
@@ -128,6 +119,9 @@ def _imported(text: str, folders: Iterable[Path]) -> Any:
     elif parts["folder"]:
         raise InputError(f"There is no file {inner / module}.py. Check the path.")
     sys.path[:0] = places
+    # These folders are searched only now, so the user's lazy imports cannot wait.
+    lazy_filter = sys.get_lazy_imports_filter()
+    sys.set_lazy_imports_filter(lambda importer, *_: not is_users(sys.modules.get(importer)))
     try:
         found = import_module(module)
     except Exception as error:
@@ -139,6 +133,7 @@ def _imported(text: str, folders: Iterable[Path]) -> Any:
         raise InputError(f"{module} failed as it was imported.\n{_traceback(error)}") from None
     finally:
         sys.path[:] = path
+        sys.set_lazy_imports_filter(lazy_filter)
     if not hasattr(found, name):
         raise InputError(f"The module {module} defines no {name}. Check the function's name.")
     return getattr(found, name)

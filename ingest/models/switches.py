@@ -42,7 +42,7 @@ def switch(rng: np.random.Generator, pairs: Pairs, attempts: int, simple: bool) 
     graph the time goes in waiting for memory, so what a few attempts will read is fetched together.
     """
     ends = pairs.ravel()
-    joined = set_of(ends.max() + 1 if len(ends) else 0, pairs[: len(pairs) * simple])
+    joined = set_of(int(ends.max()) + 1 if len(ends) else 0, pairs[: len(pairs) * simple])
     draws = np.empty((3, AHEAD, 2), np.int64)
     for turn in range(-2, (attempts + AHEAD - 1) // AHEAD):
         later, soon, now = (turn + 2) % 3, (turn + 1) % 3, turn % 3
@@ -74,7 +74,7 @@ def switch_sides(rng: np.random.Generator, pairs: Pairs, blocks: Pairs, attempts
     """Exchange the second ends of two edges of one block, unless that repeats an edge or cuts off
     a small component. The edges are sorted by block, and `blocks` gives each one's range.
     """
-    joined, ends, m = set_of(pairs.max() + 1, pairs), pairs.ravel(), len(pairs)
+    joined, ends, m = set_of(int(pairs.max()) + 1, pairs), pairs.ravel(), len(pairs)
     # Each node's neighbours stand together, and `place` says where each end's neighbour is.
     starts = np.cumsum(np.bincount(ends + 1)).astype(np.int32)
     cursor, place, neighbours = starts.copy(), np.empty_like(ends), np.empty_like(ends)

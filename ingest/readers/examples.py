@@ -2,6 +2,8 @@
 
 from typing import Any
 
+lazy import networkx as nx
+
 from store.errors import unknown
 
 PREFIX = "example:"
@@ -14,7 +16,6 @@ GENERATORS = {
 
 
 def example_graph(name: str) -> Any:
-    import networkx as nx  # slow to load
 
     if name not in GENERATORS:
         raise unknown("example", PREFIX + name, (PREFIX + each for each in GENERATORS))

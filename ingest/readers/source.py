@@ -12,7 +12,7 @@ import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 from store.errors import InputError
 
@@ -34,8 +34,6 @@ _DAMAGE = (
     tarfile.TarError,
     RuntimeError,
 )
-
-Part = TypeVar("Part")
 
 
 @dataclass
@@ -88,7 +86,9 @@ class Source:
         cause = str(cause).strip().rstrip(".")
         return InputError(f"{self.path} is not valid {kind}: {cause}. Mend it, or save it again.")
 
-    def choose(self, kind: str, parts: Mapping[str, Part], likely: Iterable[str] = ()) -> Part:
+    def choose[Part](
+        self, kind: str, parts: Mapping[str, Part], likely: Iterable[str] = ()
+    ) -> Part:
         """The part that the path names, or else the only one, or the only likely one."""
         wanted, self.part = self.part, ""
         if wanted:
@@ -129,7 +129,7 @@ class Source:
                 self.name, self.data = entry.filename, self._read(archive.open(entry))
         return self.data is not data
 
-    def _member(self, files: Mapping[str, Part]) -> Part:
+    def _member[Part](self, files: Mapping[str, Part]) -> Part:
         files = {name.removeprefix("./"): x for name, x in files.items() if not ASIDE.search(name)}
         return self.choose("file", files, filter(_NETWORK.search, files))
 

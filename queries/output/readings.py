@@ -22,7 +22,7 @@ class Section:
     def text(self) -> str:
         widths = [max(map(len, column)) for column in zip(*self.table, strict=True)]
         rows = (
-            "   ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])])
+            "   ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:], strict=True)])
             for row in self.table
         )
         paragraphs = (fill(each, WIDTH) for each in (*self.paragraphs, self.advice))

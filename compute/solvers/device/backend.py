@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from compute.solvers.kernels.band import Array
 from store.errors import InputError
 
 Tensor = Any  # an array on the device
-State = TypeVar("State")
 
 LIBRARIES = {"jax": "JaxBackend", "torch": "TorchBackend"}
 
@@ -51,7 +50,9 @@ class Backend(ABC):
         """With `rows` in place from `start` on the second axis. The old tensor is used up."""
 
     @abstractmethod
-    def repeat(self, count: int, step: Callable[[int, State], State], state: State) -> State: ...
+    def repeat[State](
+        self, count: int, step: Callable[[int, State], State], state: State
+    ) -> State: ...
 
     @abstractmethod
     def compiled(self, function: Callable[..., Any], constants: int) -> Callable[..., Any]:

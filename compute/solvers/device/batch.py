@@ -56,7 +56,9 @@ def solve(
         del a
         diagonals = householder.entries(backend, stages, n)
 
-    reduced = zip(batch.points, batch.graphs, map(Tridiagonal, *diagonals), strict=False)
+    reduced = zip(
+        batch.points, batch.graphs, map(Tridiagonal, *diagonals, strict=True), strict=False
+    )
     found = [_in_reduced_basis(batch, *each) for each in reduced]
     vectors = np.zeros((batch.size, size), batch.precision)
     for vector, each in zip(vectors, found, strict=False):
@@ -69,7 +71,7 @@ def solve(
         del stages
         vectors = backend.get(restored)[:, 1 : n + 1].astype(float)
         sums = _pair_sums(backend, batch, edges, lambda_1)
-    return [*map(_whole, found, vectors, sums)]
+    return [*map(_whole, found, vectors, sums, strict=False)]
 
 
 def _in_reduced_basis(

@@ -75,7 +75,7 @@ def _stage(backend: Backend, a: Tensor, width: int) -> tuple[Tensor, Stage]:
             return (
                 backend.with_rows(x, 2 * c, xp.concatenate([v, w], axis=1)),
                 backend.with_rows(y, 2 * c, xp.concatenate([w, v], axis=1)),
-                Stage(*map(backend.with_rows, stage, (j, j), (numbers, v))),
+                Stage(*map(backend.with_rows, stage, (j, j), (numbers, v), strict=True)),
             )
 
         x, y, stage = backend.repeat(

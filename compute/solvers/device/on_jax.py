@@ -12,7 +12,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from compute.solvers.device import driver
-from compute.solvers.device.backend import Backend, State, Tensor
+from compute.solvers.device.backend import Backend, Tensor
 from compute.solvers.kernels.band import Array
 
 
@@ -47,7 +47,7 @@ class JaxBackend(Backend):
     def with_rows(self, tensor: Tensor, start: int, rows: Tensor) -> Tensor:
         return jax.lax.dynamic_update_slice_in_dim(tensor, rows, start, axis=1)
 
-    def repeat(self, count: int, step: Callable[[int, State], State], state: State) -> State:
+    def repeat[State](self, count: int, step: Callable[[int, State], State], state: State) -> State:
         return jax.lax.fori_loop(0, count, step, state)
 
     def compiled(self, function: Callable[..., Any], constants: int) -> Callable[..., Any]:

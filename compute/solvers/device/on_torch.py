@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch.utils._pytree import tree_leaves, tree_map
 
-from compute.solvers.device.backend import Backend, State, Tensor
+from compute.solvers.device.backend import Backend, Tensor
 from compute.solvers.kernels.band import Array
 
 
@@ -43,7 +43,7 @@ class TorchBackend(Backend):
         tensor[:, start : start + rows.shape[1]] = rows
         return tensor
 
-    def repeat(self, count: int, step: Callable[[int, State], State], state: State) -> State:
+    def repeat[State](self, count: int, step: Callable[[int, State], State], state: State) -> State:
         for at in range(count):
             state = step(at, state)
         return state

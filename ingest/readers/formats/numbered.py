@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 import numpy as np
+lazy import networkx as nx
 
 from ingest.arcs import Arcs
 from ingest.convert import library_arcs
@@ -74,7 +75,6 @@ def read_dimacs(source: Source, options: Options) -> Arcs:
 
 
 def read_graph6(source: Source, options: Options) -> Arcs | None:
-    import networkx as nx  # slow to load
 
     if not re.fullmatch(rb"(>>\w+<<)?(:?[?-~]+\s*)++", source.data):
         return None

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+lazy import igraph
 
 from ingest.arcs import Arcs, as_text
 from ingest.readers.formats.attributes import Columns, attributed_arcs, by_column, numbers_of
@@ -27,7 +28,6 @@ _PAJEK_TIMES = re.compile(r"(?m)[ \t]\[[-\d,* ]+\][ \t]*$")
 
 def _with_igraph(kind: str, source: Source, text: str) -> tuple[int, Any, Columns, Columns]:
     """It is given only checked text, since it aborts the interpreter on any other."""
-    import igraph  # slow to load, and an edge list does not need it
 
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         (copy := Path(folder, "graph")).write_text(text, encoding="utf-8")

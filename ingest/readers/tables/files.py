@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 from numpy.typing import NDArray
+lazy import fastexcel
 
 from ingest.readers.source import Source
 from ingest.readers.tables.cells import Coding, Table, as_numbers, encoded
@@ -67,7 +68,6 @@ def _parquet(source: Source, coding: Coding) -> Table:
 
 
 def _workbook(source: Source) -> Table:
-    import fastexcel
 
     try:
         book = fastexcel.read_excel(source.data)

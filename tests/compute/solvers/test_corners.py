@@ -5,6 +5,7 @@ import networkx as nx
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.linalg import block_diag
 
 import compute
 from compute import machine
@@ -38,7 +39,7 @@ def corner(seed):
     """A matrix with entries near 1, and a scale for it."""
     rng = np.random.default_rng(seed)
     parts = [component(rng) for _ in range(rng.integers(1, 4))]
-    matrix = sparse.block_diag([*parts, parts[0], 1 - np.eye(2)][-rng.integers(3, 6) :]).toarray()
+    matrix = block_diag(*[*parts, parts[0], 1 - np.eye(2)][-rng.integers(3, 6) :])
     order = rng.permutation(len(matrix))
     return matrix[order][:, order], rng.choice([1, 1, 1e-200, 1e-9, 1e9, 1e90])
 

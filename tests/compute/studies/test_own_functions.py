@@ -297,3 +297,19 @@ def test_the_command_takes_modules_files_lists_and_a_models_own_statements(pytho
     assert "\n m " in python("-m", "compute.run", "pkg.mine:f", *options).stdout
     assert "Nothing to" in python("-m", "compute.run", "pkg/mine.py:f", *options).stderr
     assert sorted(ask("select edges from points")["edges"]) == [4, 6, 9, 11]
+
+
+def test_a_lazy_import_counts_as_any_other(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    codes = set()
+    for at, (word, size) in enumerate([("lazy ", 9), ("", 9), ("lazy ", 10)]):
+        (folder := tmp_path / str(at)).mkdir()
+        (folder / "sizes.py").write_text(f"SIZE = {size}")
+        (folder / "patient.py").write_text(
+            f"{word}import sizes\n{word}from math import isqrt\n"
+            "def root(graph):\n    return isqrt(sizes.SIZE ** 2)"
+        )
+        function = UserFunction.of(f"{at}/patient.py:root")
+        assert function(None) == size
+        codes.add(function.code)
+    assert len(codes) == 2

@@ -53,7 +53,7 @@ def is_plainly_incidence(layout: Layout) -> bool:
     if body.width < 3 or not all(map(is_number, cells)):
         return False
     if len(rows) > 2 and cells <= BINARY:
-        return body.holds(body.codes).sum() <= 2 or _has_row_names(layout, has_heading)
+        return int(body.holds(body.codes).sum()) <= 2 or _has_row_names(layout, has_heading)
     has_zeros = any(row[1:2] in ([], [""], ["0"], ["0.0"]) for row in rows)
     return (has_zeros or has_heading) and _has_row_names(layout, may_be_numbers=False)
 
