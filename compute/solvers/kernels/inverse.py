@@ -9,6 +9,9 @@ and P = Rᵀ R the pivot's inverse, a sweep takes
 All three are the one update M - W Wᵀ, with W = U Rᵀ, once the column is cleared and U has -1 in the
 pivot's place. After every pivot's sweep, the matrix is -M⁻¹.
 
+The diagonal is kept apart, in float64. Its updates all have one sign, and most are too small to
+change a float32, so it would otherwise gain a bias that grows with n.
+
     Goodnight, A tutorial on the SWEEP operator, The American Statistician 33 (1979).
 """
 
@@ -27,7 +30,15 @@ from compute.solvers.kernels.band import (
     part,
     scaled_transpose,
 )
-from compute.solvers.kernels.lanes import WIDTH, aligned_empty, aligned_zeros, entry, row, set_row
+from compute.solvers.kernels.lanes import (
+    WIDTH,
+    aligned_empty,
+    aligned_zeros,
+    entry,
+    row,
+    set_row,
+    total,
+)
 
 
 def tiled_square(adjacency: csr_array) -> Array:
@@ -51,9 +62,10 @@ def negated_inverse(square: Array, y: float, dtype: DTypeLike) -> Array:
     """-(A² + y²)⁻¹ from `tiled_square`, with the upper tiles too."""
     tiles = aligned_empty(square.shape, dtype)
     np.copyto(tiles, square)
-    np.einsum("aaii->ai", tiles)[:] += y * y
-    if not _sweep(tiles, aligned_zeros((len(tiles) + 3, WIDTH, WIDTH), dtype)):
+    diagonal = np.einsum("aaii->ai", square).astype(float) + y * y
+    if not _sweep(tiles, diagonal, aligned_zeros((len(tiles) + 3, WIDTH, WIDTH), dtype)):
         raise np.linalg.LinAlgError(f"A² + y² is not positive definite at y = {y}")
+    np.einsum("aaii->ai", tiles)[:] = diagonal
     return tiles
 
 
@@ -76,10 +88,12 @@ def _inverse_factor(pivot: Array, r: Array) -> bool:
 
 
 @kernel
-def _sweep(tiles: Array, work: Array) -> bool:
+def _sweep(tiles: Array, diagonal: Array, work: Array) -> bool:
     size = len(tiles)
     w, r, x, pair = work[:size], work[size], work[size + 1], work[size + 1 :]
     for p in range(size):
+        for i in range(WIDTH):
+            tiles[p, p, i, i], diagonal[p, i] = diagonal[p, i], 0
         if not _inverse_factor(tiles[p, p], x):
             return False
         scaled_transpose(r, x, 1.0)
@@ -92,6 +106,8 @@ def _sweep(tiles: Array, work: Array) -> bool:
             elif i > p:
                 add_product(w[i], tiles[p, i], r)
             clear(tiles[min(i, p), max(i, p)])
+            for j in range(WIDTH):
+                diagonal[i, j] -= total(row(w[i], j) * row(w[i], j))
 
         for turn in range(0, size, 2):
             j = turn if p % 2 else size - 2 - turn  # to start on what is still in the cache

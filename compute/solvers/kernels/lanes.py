@@ -223,8 +223,9 @@ def multiply_add(_: Any, cs: Any, x: Any, ys: Any, down: Any, across: Any) -> An
                 for i, slots in zip(rows, sums, strict=True)
                 for pair in zip(row_at(cs, args[0], i), slots, strict=True)
             ]
-            for c_i, slot in places:
-                builder.store(builder.load(c_i, align=4), slot)
+            # The products are summed first, since one by one the small ones would be lost in c.
+            for _, slot in places:
+                builder.store(vector(None), slot)
             with cgutils.for_range(builder, index(WIDTH)) as loop:
                 y_rows = [builder.load(y, align=4) for y in row_at(ys, args[2], loop.index)]
                 for i, slots in zip(rows, sums, strict=True):
@@ -236,7 +237,7 @@ def multiply_add(_: Any, cs: Any, x: Any, ys: Any, down: Any, across: Any) -> An
                         added = builder.fadd(builder.load(slot), term, flags=["contract"])
                         builder.store(added, slot)
             for c_i, slot in places:
-                builder.store(builder.load(slot), c_i, align=4)
+                builder.store(builder.fadd(builder.load(c_i, align=4), builder.load(slot)), c_i, 4)
 
     return types.void(cs, x, ys, types.intp, types.intp), emit
 

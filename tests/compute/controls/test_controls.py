@@ -175,3 +175,11 @@ def test_any_block_model_is_exact_by_enumeration(model, settings):
             probabilities(replace(point, delta=point.delta + step)) for step in (1e-5, -1e-5)
         )
         assert slope == pytest.approx(((above - below) @ rows)[0] / 2e-5, abs=2e-6)
+
+
+def test_rounding_in_a_large_inverse_has_no_drift():
+    """At large y its updates are tiny and of one sign, and losing them would bias the controls."""
+    square = tiled_square(PlantedPartition(1600, 5, 4).realize("precise", 0, 0).adjacency)
+    single, double = (negated_inverse(square, 8.1, kind) for kind in ("float32", "float64"))
+    drift = np.einsum("aaii->", single, dtype=float) / np.einsum("aaii->", double) - 1
+    assert abs(drift) < np.finfo(np.float32).eps / 2  # a single rounding
