@@ -42,7 +42,7 @@ BENCHMARKS = {
 
 def main(
     only: Annotated[list[str] | None, typer.Argument(help="Such as: sparse groups")] = None,
-    full: Annotated[bool, typer.Option(help="All, at the manual's sizes: two hours.")] = False,
+    full: Annotated[bool, typer.Option(help="All, at the manual's sizes: three hours.")] = False,
     networks: Annotated[Path | None, typer.Option(help="A folder of public networks.")] = None,
     graph_tool: Annotated[Path | None, typer.Option(help="A Python that has graph-tool.")] = None,
 ) -> None:

@@ -12,9 +12,11 @@ import vl_convert
 
 import queries
 from queries import DEFAULT_PATH, Source, StorePath
-from reports import budget, opening, plot
+from reports import budget, plot
 from reports.charts import NAMES
 from reports.figures import Definition, definition, specification
+from reports.findings import findings
+from reports.opening import what_was_run
 from reports.rows import Rows, outside_zoom, read
 
 CURVES = """
@@ -51,12 +53,12 @@ def page(store: StorePath = DEFAULT_PATH, where: str = "") -> str:
     with queries.part(store, where) as views:
         sections, curves = _sections(views), queries.sql(CURVES, views).to_dicts()
         names, networks = queries.titles(row["curve"] for row in curves), _networks(views)
-        findings = [each for each in opening.findings(views) if each.section in sections]
-        lead = findings[0].section if findings else None
+        found = [each for each in findings(views) if each.section in sections]
+        lead = found[0].section if found else None
         return environment.get_template("page.html.jinja").render(
             where=where,
-            what_was_run=opening.what_was_run(views),
-            findings=findings,
+            what_was_run=what_was_run(views),
+            findings=found,
             lead=sections.pop(lead) if lead else None,
             sections=sections.values(),
             curves=[row | {"name": names[row["curve"]]} for row in curves],

@@ -4,8 +4,10 @@ A query gives each row a `panel`, which is the text of a curve, and a `place` to
 It may add a `detail` for the panel's title, and a `layer` where its rows are of several kinds.
 """
 
+import math
 import re
 from collections import defaultdict
+from itertools import chain, dropwhile, takewhile
 from typing import Any
 
 import queries
@@ -53,28 +55,35 @@ def of_layer(rows: Rows, layer: str) -> Rows:
 
 
 def outside_zoom(rows: Rows, reach: float) -> list[int]:
-    """The places of the rows that a zoom hides, since each axis fits the rows that are left.
+    """The places of the rows that a zoom hides, since each axis fits the rows that are left."""
+    shown = {id(row) for panel in _by(rows, "panel") for row in _zoomed(panel, reach)}
+    return [at for at, row in enumerate(rows) if id(row) not in shown]
 
-    It goes out to `reach` thresholds, or to the first point past the threshold. A theory's line is
-    cut where it leaves the points far behind, or it would flatten them.
+
+def _by(rows: Rows, *fields: str) -> list[Rows]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[tuple(map(row.get, fields))].append(row)
+    return [*groups.values()]
+
+
+def _zoomed(panel: Rows, reach: float) -> Rows:
+    """Out to `reach` thresholds, or to the first point past the threshold.
+
+    A theory's line ends where it leaves the points far behind, or it would flatten them.
     """
-    panels: dict[str, dict[int, Row]] = defaultdict(dict)
-    for at, row in enumerate(rows):
-        panels[row["panel"]][at] = row
-    hidden = []
-    for panel in panels.values():
-        points = of_layer([*panel.values()], "measured")
-        if not (threshold := max(row.get("threshold", 0) for row in points)):
-            continue
-        past = min((abs(x["delta"]) for x in points if abs(x["delta"]) > threshold), default=0)
-        edge = max(reach * threshold, past)
-        points = [row for row in points if abs(row["delta"]) <= edge]
-        edge = max(threshold, *(abs(row["delta"]) for row in points))
-        values = [row[end] for row in points for end in ("low", "value", "high") if end in row]
-        middle, span = (max(values) + min(values)) / 2, max(values) - min(values)
-        hidden += [
-            at
-            for at, row in panel.items()
-            if abs(row["delta"]) > edge or abs(row.get("value", middle) - middle) > span > 0
-        ]
-    return hidden
+    points = of_layer(panel, "measured")
+    if not (threshold := max(row.get("threshold", 0) for row in points)):
+        return panel
+    past = min((abs(row["delta"]) for row in points if abs(row["delta"]) > threshold), default=0)
+    points = [row for row in points if abs(row["delta"]) <= max(reach * threshold, past)]
+    edge = max(threshold, *(abs(row["delta"]) for row in points))
+    values = [row[end] for row in points for end in ("low", "value", "high") if end in row]
+    middle, span = (max(values) + min(values)) / 2, max(values) - min(values) or math.inf
+
+    def is_near(row: Row) -> bool:
+        return abs(row["delta"]) <= edge and abs(row.get("value", middle) - middle) <= span
+
+    lines = _by([row for row in panel if row["layer"] != "measured"], "line", "n")
+    parts = (takewhile(is_near, dropwhile(lambda row: not is_near(row), each)) for each in lines)
+    return [*points, *chain(*parts)]

@@ -117,7 +117,7 @@ def _spectral_answer(rows: pl.DataFrame) -> Iterator[str]:
         return queries.with_error(row[column], row[f"{column}_se"]) + where
 
     if _has_energy(rows):
-        yield f"The mean energy changes by {at(last, 'delta_energy')}."
+        yield f"The change in mean energy is {at(last, 'delta_energy')}."
     elif first["lambda_2_abs"] is not None and last["lambda_2_abs"] is not None:
         ends = [at(row, "lambda_2_abs") for row in (points[:1] + points[1:][-1:])]
         yield f"The second eigenvalue's mean size is {', and '.join(ends)}."

@@ -23,8 +23,11 @@ def _sparse_seconds(task: Task) -> float:
     n, searches = point.n, sum(name.endswith("_overlap") for name in measure.columns)
     solves = 1 if measure is EXTREMES else 1 + searches * min(point.groups - 1, 20) / 8
     solves += 40 if measure is EIGENVECTORS else 0
-    steps = 16 * n**0.3 * solves + (300 + 3e7 / n if measure.has_energy else 0)
-    return 1.5e-3 + steps * n * (4 + point.mean_degree) * 5.5e-10 * max(n / 1e5, 1) ** 0.5
+    spill = max(n / 1e5, 1)  # out of the cache, which the probes' wider blocks feel more
+    steps = 16 * n**0.3 * solves * spill**0.1
+    steps += (300 + 3e7 / n) * spill**0.5 if measure.has_energy else 0
+    # A multigraph's repeated edges share an entry, and its hubs shorten the solve.
+    return 1.5e-3 + steps * n * (4 + min(point.mean_degree, point.k)) * 5.5e-10
 
 
 def _dense_seconds(task: Task) -> float:

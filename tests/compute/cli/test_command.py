@@ -24,7 +24,7 @@ def test_a_run_ends_with_its_table_and_the_next_command(python):
     title, answer, table, *_ = done.stdout.strip().split("\n\n")
     assert title == "planted partition, n = 64, k = 5"
     value = table.splitlines()[-1].split()[2]
-    assert float(answer.split()[5]) == pytest.approx(float(value), abs=0.001)
+    assert float(answer.split()[6]) == pytest.approx(float(value), abs=0.001)
     assert "threshold is at delta = 4.47" in " ".join(answer.split())
     assert "python -m reports --store 'a b'" in done.stdout
 
