@@ -32,6 +32,7 @@ from store.schema import REAL
 from store.tables import create
 
 USED = ("edges", "energy", "energy_bias", "energy_slope", "slope_bias", "control_set", "controls")
+STUDY_ROWS = 500
 SLOPE = {"energy_slope": REAL, "slope_bias": REAL}
 
 # n, k and the step in delta
@@ -91,13 +92,17 @@ def enumerated(measure: str, k: float = 2, step: float = 1) -> Population:
 def pooled(
     n: int, k: float, deltas: list[float], measure: str, size: int, store: str
 ) -> Population:
-    # A small study's arithmetic and rule are under test, so the pool is made of small studies.
-    for seed in range(size // 500):
-        settings = {"n": n, "k": k, "delta": deltas, "measure": measure, "realizations": 500}
-        compute.run_study("ppm", store=store, seed=seed, quiet=True, **settings)
+    # A store with many rows gets finer arithmetic and a finer rule in y. A small study's are under
+    # test, so the pool is made of small studies, each in a store of its own.
+    settings = {"n": n, "k": k, "delta": deltas, "measure": measure, "realizations": STUDY_ROWS}
+    stores = [f"{store}/{seed}" for seed in range(size // STUDY_ROWS)]
+    for seed, each in enumerate(stores):
+        compute.run_study("ppm", store=each, seed=seed, quiet=True, **settings)
     points = tuple(PlantedPartition(n, k, delta) for delta in deltas)
-    text = f"select {', '.join(USED)} from realizations where delta = ? order by seed, realization"
-    rows = [queries.sql(text, store, [point.delta], [point.curve]) for point in points]
+    text = f"select delta, {', '.join(USED)} from realizations order by realization"
+    pool = pl.concat(queries.sql(text, each, curves=[points[0].curve]) for each in stores)
+    rows = [pool.filter(delta=point.delta).drop("delta") for point in points]
+    assert all(each["control_set"].n_unique() == 1 for each in rows), "it is centred as one set"
     return centred(points, measure, rows)
 
 
