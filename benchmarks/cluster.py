@@ -51,7 +51,7 @@ def loopback(workers: int) -> Iterator[Loopback]:
         yield Loopback(address, scheduler, started)
 
 
-def main(seconds: float = 30) -> None:
+def main(seconds: float = 60) -> None:
     """--seconds is the length of each run. Start-up is included, with the cluster already up."""
     cores = machine.usable_cores()
     for n, measure in ((1000, "precise"), (500, "energy")):

@@ -141,7 +141,7 @@ def soak(folder: Path, kills: dict[str, int], seed: int) -> Counter[str]:
     return tally
 
 
-def main(kills: int = 100, seed: int = 0) -> None:
+def main(kills: int = 200, seed: int = 0) -> None:
     with tempfile.TemporaryDirectory() as folder:
         shares = {"run": kills // 5, "merge": 2 * kills // 5}
         tally = soak(Path(folder), shares | {"compact": kills - sum(shares.values())}, seed)
