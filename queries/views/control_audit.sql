@@ -2,7 +2,7 @@
 -- It is Hotelling's joint test, since a small bias in one combination of controls can move ⟨E⟩
 -- while each control alone looks fine. But in a graph that is nearly a forest, or the complement of
 -- one, some combinations count rare events and look biased until a sample holds one. So there each
--- control is tested alone, with an eighth of the degrees of freedom to allow for its skewness.
+-- control is tested alone.
 -- Reads: _fits
 with scored as (
     select
@@ -16,19 +16,17 @@ with scored as (
     where control_set is not null
 ),
 
--- Either statistic has a beta distribution, Beta(a, b).
-tests as (
+-- For normal controls, either statistic has a beta distribution. Some are squares, whose long tail a
+-- small sample can miss, so only a quarter or an eighth of the degrees of freedom are counted.
+p_values as (
     select
         *,
-        if(jointly, wilks, graphs / (graphs + 8 * t_squared)) as x,
-        if(jointly, (graphs - controls) / 2, graphs / 16) as a,
-        if(jointly, controls / 2, 0.5) as b
+        if(jointly, controls, 1) as tested,
+        if(jointly, 4, 8) as caution,
+        if(controls = 0, null, controls / tested * incomplete_beta(
+            1 / (1 + caution * t_squared / (graphs - 1)), (graphs - tested) / 2 / caution, tested / 2
+        )) as p
     from scored
-),
-
-p_values as (
-    select *, if(controls = 0, null, if(jointly, 1, controls) * incomplete_beta(x, a, b)) as p
-    from tests
 )
 
 -- Of a point's control sets, show the one that fares worst.

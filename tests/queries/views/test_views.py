@@ -97,7 +97,19 @@ def test_the_regression_matches_least_squares(add, view):
     t_squared = 60 * x.mean(axis=0) @ np.linalg.solve(np.cov(x.T), x.mean(axis=0))
     audit = view("control_audit").row(0, named=True)
     assert (audit["controls"], audit["t_squared"]) == (3, pytest.approx(t_squared))
-    assert audit["p_value"] == pytest.approx(stats.f.sf(t_squared * 57 / (3 * 59), 3, 57))
+    assert audit["p_value"] == pytest.approx(stats.f.sf(t_squared * 57 / (3 * 59), 3, 57 / 4))
+
+
+def test_skewed_controls_raise_no_false_alarm(add, view):
+    """Of many sound samples, the one that looks most biased."""
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(20_000, 40, 8))
+    x[..., 0] = x[..., 0] ** 2 - 1
+    sums = x.sum(axis=1)[..., None]
+    wilks = 1 - (sums.mT @ np.linalg.solve(x.mT @ x, sums)).ravel() / 40
+    assert stats.beta.cdf(wilks.min(), 16, 4) < 1e-6  # Hotelling's own p
+    add(**controlled(rng, 40)[2] | {"controls": [*map(tuple, x[wilks.argmin()])]})
+    assert view("control_audit").select("controls", "alarm").row(0) == (8, False)
 
 
 @pytest.mark.parametrize("n", [100, 1000], ids=["jointly", "nearly a forest"])
