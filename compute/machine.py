@@ -1,7 +1,4 @@
-"""What this machine offers a run, and what fits in it.
-
-Libraries are imported where they are used, so that the device path runs with few installed.
-"""
+"""What this machine offers a run, and what fits in it."""
 
 import bisect
 import math
@@ -12,11 +9,12 @@ import time
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 lazy import loky
 lazy import psutil
-lazy from threadpoolctl import threadpool_limits
+lazy from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from store.errors import InputError
 
@@ -40,7 +38,6 @@ ONE_THREAD = dict.fromkeys(
 
 def usable_cores() -> int:
     """The cores left by affinity masks, a batch job's share, and the quota of every cgroup."""
-
     limits = [float(loky.cpu_count()), *_slurm("CPUS_PER_TASK")]
     for folder in _cgroups("cpu"):
         quota = _numbers(folder, "cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us")
@@ -49,9 +46,19 @@ def usable_cores() -> int:
     return max(math.ceil(min(limits)), 1)
 
 
+def threads() -> int:
+    """For one call's own work: as many as NumPy would use, and so one in a worker."""
+    libraries, cores = _blas()
+    return min(cores, *(each.num_threads for each in libraries)) if libraries else 1
+
+
+@cache
+def _blas() -> tuple[list[Any], int]:
+    return ThreadpoolController().select(user_api="blas").lib_controllers, usable_cores()
+
+
 def usable_memory() -> int:
     """Free bytes, within what is left of the limits of this process's container or batch job."""
-
     megabytes = _slurm("MEM_PER_NODE") or [each * usable_cores() for each in _slurm("MEM_PER_CPU")]
     limits = [int(psutil.virtual_memory().available), *(each * 2**20 for each in megabytes)]
     for folder in _cgroups("memory"):
@@ -116,7 +123,6 @@ def require_room(n: int, k: float, free: float, dense: bool = True) -> None:
 @cache
 def flops() -> float:
     """One core's float32 matrix-product speed, which scales the time estimates."""
-
     matrix, times = np.ones((384, 384), np.float32), []
     with threadpool_limits(1):
         for _ in range(4):
@@ -127,7 +133,6 @@ def flops() -> float:
 
 
 def describe() -> str:
-
     lines = _text(Path("/proc/cpuinfo")).splitlines()
     names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
     processor = names[0] if names else platform.processor() or platform.machine()

@@ -21,11 +21,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from compute.solvers.kernels.lanes import WIDTH, entry, multiply_add, replace, row, set_row, total
+from compute.solvers.kernels.tickets import fetch_add, wait
 from ingest.jit import inner, jit
 
 Array = NDArray[Any]
 
 NEGLIGIBLE = 1e-30  # a squared norm below this would lose digits to underflow in float32
+TAKEN, DONE = 0, 1  # the counts of tasks
 # These kernels allocate nothing, so their array views need no reference counts.
 kernel, part = jit(_nrt=False), inner(_nrt=False)
 
@@ -102,50 +104,87 @@ def _accumulate(v: Array, t: Array, gram: Array) -> None:
         set_row(t, i, t_i)
 
 
+@part
+def _find_reflectors(v: Array, r: Array, t: Array, u: Array, x: Array) -> None:
+    """Factor the panel v in place, and find U = V T."""
+    _factor_panel(v, r, x)
+    _accumulate(v, t, x)
+    scaled_transpose(x, t, 1.0)
+    for i in range(len(v)):
+        clear(u[i])
+        add_product(u[i], v[i], x)
+
+
+@part
+def _multiply(tiles: Array, u: Array, w: Array, first: int, stride: int) -> None:
+    """What some of the panels give to A U."""
+    size = tiles.shape[1]
+    clear(w)
+    for j in range(first, size, stride):
+        panel = tiles[j + 1]
+        add_product(w[j], panel[j], u[j])
+        for i in range(j + 1, size):
+            add_product(w[i], panel[i], u[j])
+            _add_transposed_product(w[j], panel[i], u[i])
+
+
+@part
+def _correct(v: Array, u: Array, shares: Array, step: int, x: Array, y: Array) -> None:
+    """From the shares of A U, leave W = A U - ½ V (Uᵀ A U) in the first."""
+    w = shares[0]
+    for share in range(1, len(shares)):
+        for i in range(step * WIDTH, len(v) * WIDTH):
+            set_row(w, i, row(w, i) + row(shares[share], i))
+    clear(y)
+    for i in range(step, len(v)):
+        _add_transposed_product(y, u[i], w[i])
+    scaled_transpose(x, y, -0.5)
+    for i in range(step, len(v)):
+        add_product(w[i], v[i], x)
+
+
+@part
+def _reflect(tiles: Array, w: Array, step: int, share: int, shares: int, scratch: Array) -> None:
+    """Take some of the panels to those of A - V Wᵀ - W Vᵀ."""
+    size, v, of_w, of_v = tiles.shape[1], tiles[step], scratch[:2], scratch[2:4]
+    # Two panels at a time, and backwards, to start on what is still in the cache.
+    for j in range(size - 1 - (size - 1 - step) % 2 - 2 * share, step - 1, -2 * shares):
+        for side in range(2):
+            scaled_transpose(of_w[side], w[j + side], -1.0)
+            scaled_transpose(of_v[side], v[min(j + side, size - 1)], -1.0)
+        left, right = tiles[j + 1], tiles[j + 2]
+        for i in range(j, size):
+            add_two_products(left[i], right[i], v[i], of_w)
+            add_two_products(left[i], right[i], w[i], of_v)
+
+
 @kernel
 def reduce_to_band(
-    tiles: Array, below: Array, factors: Array, u: Array, w: Array, scratch: Array
+    tiles: Array, below: Array, factors: Array, u: Array, w: Array, scratch: Array, counters: Array
 ) -> None:
     """Leave the band in the diagonal tiles and `below`, and the reflectors under the diagonal.
 
-    `below[J + 1]` is tile (J + 1, J), and `factors` gets each panel's Tᵀ. `u` and `w` are spare
-    panels and `scratch` four spare tiles.
+    `below[J + 1]` is tile (J + 1, J), and `factors` gets each panel's Tᵀ. `u` is a spare panel.
+    Each half of a step is one small task and then a large one in shares, for threads to take.
+    `w` has a spare panel for each share, `scratch` four spare tiles, and `counters` starts at 0.
     """
-    size = tiles.shape[1]
-    x, y, of_w, of_v = scratch[0], scratch[1], scratch[:2], scratch[2:]
-    for step in range(size):
-        v = tiles[step]
-        _factor_panel(v[step:], below[step], x)
-        _accumulate(v[step:], factors[step], x)
-        scaled_transpose(x, factors[step], 1.0)
-        clear(u)
-        clear(w)
-        for i in range(step, size):
-            add_product(u[i], v[i], x)
-
-        # With U = V T and W = A U - ½ V (Uᵀ A U), the reflected matrix is A - V Wᵀ - W Vᵀ.
-        for j in range(step, size):
-            panel = tiles[j + 1]
-            add_product(w[j], panel[j], u[j])
-            for i in range(j + 1, size):
-                add_product(w[i], panel[i], u[j])
-                _add_transposed_product(w[j], panel[i], u[i])
-        clear(y)
-        for i in range(step, size):
-            _add_transposed_product(y, u[i], w[i])
-        scaled_transpose(x, y, -0.5)
-        for i in range(step, size):
-            add_product(w[i], v[i], x)
-
-        # Two panels at a time, and backwards, to start on what is still in the cache.
-        for j in range(size - 1 - (size - 1 - step) % 2, step - 1, -2):
-            for side in range(2):
-                scaled_transpose(of_w[side], w[j + side], -1.0)
-                scaled_transpose(of_v[side], v[min(j + side, size - 1)], -1.0)
-            left, right = tiles[j + 1], tiles[j + 2]
-            for i in range(j, size):
-                add_two_products(left[i], right[i], v[i], of_w)
-                add_two_products(left[i], right[i], w[i], of_v)
+    shares = len(w)
+    task, tasks = fetch_add(counters, TAKEN, 1), 2 * tiles.shape[1] * (shares + 1)
+    while task < tasks:
+        half, share = task // (shares + 1), task % (shares + 1) - 1
+        step, spare = half // 2, scratch[max(share, 0)]
+        wait(counters, DONE, task - max(share, 0))
+        if half % 2 == 0 and share < 0:
+            _find_reflectors(tiles[step, step:], below[step], factors[step], u[step:], spare[0])
+        elif half % 2 == 0:
+            _multiply(tiles, u, w[share], step + share, shares)
+        elif share < 0:
+            _correct(tiles[step], u, w, step, spare[0], spare[1])
+        else:
+            _reflect(tiles, w[0], step, share, shares, spare)
+        fetch_add(counters, DONE, 1)
+        task = fetch_add(counters, TAKEN, 1)
+    wait(counters, DONE, tasks)
 
 
 @kernel

@@ -1,14 +1,18 @@
 """Reduce a sparse symmetric matrix to a tridiagonal one with the same eigenvalues."""
 
 from dataclasses import dataclass
+from threading import Thread
 
 import numpy as np
 from numpy.typing import DTypeLike
 
+from compute import machine
 from compute.solvers.kernels.band import Array, reduce_to_band, undo_band
 from compute.solvers.kernels.chase import chase, reflector_count, undo_chase
 from compute.solvers.kernels.lanes import WIDTH, aligned_empty, aligned_zeros
 from ingest.jit import jit
+
+NODES_A_THREAD = 200  # with fewer, a thread costs more than it saves
 
 
 @dataclass(frozen=True)
@@ -50,15 +54,19 @@ def tridiagonalize(
     panels[0, :n, 0] = start
     _scatter(indptr, indices, weights, panels[1:])
 
-    spare = aligned_zeros((7, size + 3, WIDTH, WIDTH), dtype)
-    below, factors, u, w, diagonal, right = (spare[at] for at in range(6))
-    reduce_to_band(tiles, below, factors, u, w, spare[6, :4])
+    threads = min(n // NODES_A_THREAD, machine.threads()) if n >= 2 * NODES_A_THREAD else 1
+    spare = aligned_zeros((5 + 2 * threads, size + 3, WIDTH, WIDTH), dtype)
+    (below, factors, u, diagonal, right), w = spare[:5], spare[5 : 5 + threads]
+    arrays = tiles, below, factors, u, w, spare[5 + threads :], np.zeros(2, np.int64)
+    for _ in range(threads - 1):
+        Thread(target=reduce_to_band, args=arrays).start()
+    reduce_to_band(*arrays)
 
     diagonal[:size] = tiles.reshape(-1, WIDTH, WIDTH)[size :: size + 1][:size]
     right[: size - 1] = below[1:size].transpose(0, 2, 1)
     reflectors = aligned_empty((reflector_count(n), WIDTH), dtype)
     d, e = np.empty((2, n))
-    used = chase(diagonal, right, reflectors, d, e, w[0])
+    used = chase(diagonal, right, reflectors, d, e, u[0])
     return Reduction(d, e[:-1], tiles, factors[:size], reflectors[:used])
 
 

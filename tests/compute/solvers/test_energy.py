@@ -2,13 +2,17 @@ import networkx as nx
 import numpy as np
 import pytest
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 import compute
 import ingest
 import queries
+from compute import machine
 from compute.execution.tasks import Task, run_task
 from compute.planning.accuracy import EXACT
 from compute.solvers import energy
+from compute.solvers.dense import Spectrum
+from compute.solvers.kernels import reduction
 from compute.summaries import measures
 from ingest.models import Model
 from ingest.models.ppm import PlantedPartition
@@ -50,6 +54,28 @@ def test_exact_component_by_component():
     found = compute.graph_energy(matrix)
     assert (found.method, found.value) == ("exact", pytest.approx(exact(matrix), rel=1e-11))
     assert compute.graph_energy(nx.empty_graph(5), method="stochastic").value == 0
+
+
+@pytest.mark.parametrize("threads", [2, 3, 7])
+@pytest.mark.parametrize("n", [17, 48, 97, 401])
+def test_threads_share_a_reduction(monkeypatch, n, threads):
+    """With more threads than cores, and than panels."""
+    monkeypatch.setattr(reduction, "NODES_A_THREAD", 1)
+    monkeypatch.setattr(machine, "threads", lambda: threads)
+    half = sparse.random_array((n, n), density=0.2, rng=n, format="csr")
+    matrix, s = half + half.T, (half + half.T).sum(axis=1)
+    found = [Spectrum(matrix, s, "float64") for _ in range(5)]
+    assert found[0].eigenvalues() == pytest.approx(np.linalg.eigvalsh(matrix.toarray()), abs=1e-11)
+    assert all((each.eigenvalues() == found[0].eigenvalues()).all() for each in found)
+    top = np.linalg.eigh(matrix.toarray() - np.outer(s, s) / s.sum())[1][:, -1]
+    assert abs(top @ found[0].modularity().vector) == pytest.approx(1, abs=1e-9)
+
+
+def test_a_call_takes_no_more_threads_than_numpy_may():
+    with threadpool_limits(1):
+        assert machine.threads() == 1
+    with threadpool_limits(64):
+        assert machine.threads() == min(machine.usable_cores(), 64)
 
 
 def test_a_million_nodes_in_small_components_are_exact():
