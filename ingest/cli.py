@@ -47,7 +47,6 @@ def results(
     printf 'n,k,delta,E\\n100,5,0,183.1\\n100,5,8,181.9\\n' > old.csv
     detectability import old.csv --set model=ppm --column energy=E
     """
-
     do_without_pandas()
     given: dict[str, Any] = pairs("--set", constants)
     added = ingest.import_results(file, store, pairs("--column", columns), overlaps, **given)

@@ -100,14 +100,12 @@ class Graph:
 
     def to_igraph(self) -> Any:
         """Without loops. Unless all weights are 1, they are the edge attribute `weight`."""
-
         pairs, weights = self.edge_list
         attributes = {"weight": weights.tolist()} if (weights != 1).any() else {}
         return igraph.Graph(self.n, zip(*pairs.T.tolist(), strict=True), edge_attrs=attributes)
 
     def to_networkx(self) -> Any:
         """Its nodes are numbered from 0, and each edge has a `weight`."""
-
         return networkx.from_scipy_sparse_array(self.adjacency)
 
     def renumbered(self, order: NDArray[np.int32]) -> Graph:

@@ -41,7 +41,6 @@ def connect(store: StorePath = DEFAULT_PATH) -> duckdb.DuckDBPyConnection:
 
     Until it is closed, the store's files are not compacted.
     """
-
     opened = Store.open(store)
     with ExitStack() as lock:
         lock.enter_context(reading(opened))

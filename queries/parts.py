@@ -8,6 +8,7 @@ import duckdb
 from queries import catalog
 from queries.connection import Source, snapshot
 from store import InputError
+from store.errors import bad_condition
 from store.layout import StorePath
 
 POINTS = """
@@ -64,10 +65,7 @@ def _chosen(store: StorePath, where: str) -> tuple[list[str], list[float]]:
             duckdb.CatalogException,
             duckdb.ConversionException,
         ) as error:
-            raise InputError(
-                f"--where {where!r} cannot be used: {str(error).splitlines()[0]} Give a condition "
-                f'on {", ".join(points.columns)}, such as "k = 5 and delta <= 8".'
-            ) from None
+            raise bad_condition(where, error, points.columns) from None
         if not found:
             raise InputError(f"No point meets --where {where!r}. The view `points` lists them.")
         if any(network for *_, network in found):

@@ -88,7 +88,6 @@ def on_stop(interrupt: Callable[[], object]) -> Iterator[None]:
 
 
 def _app(target: str) -> Any:
-
     module, _, name = target.partition(":")
     if isinstance(found := getattr(import_module(module), name), typer.Typer):
         return found

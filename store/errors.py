@@ -47,6 +47,13 @@ def unknown(kind: str, name: object, valid: Iterable[str]) -> InputError:
     return InputError(f"Unknown {kind} {name!r}.{hint} Valid: {', '.join(choices)}.")
 
 
+def bad_condition(condition: str, error: Exception, columns: Iterable[str]) -> InputError:
+    return InputError(
+        f"--where {condition!r} cannot be used: {str(error).splitlines()[0]} "
+        f'Give a condition on {", ".join(columns)}, such as "k = 5 and delta <= 8".'
+    )
+
+
 def pairs(option: str, given: Iterable[str] | None) -> dict[str, str]:
     """The values of an option that is written NAME=VALUE."""
     found: dict[str, str] = {}

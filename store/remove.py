@@ -16,7 +16,7 @@ from store import files
 from store.commit import commit_records, commit_rows
 from store.compact import PATIENCE
 from store.curves import references
-from store.errors import InputError, unknown
+from store.errors import InputError, bad_condition, unknown
 from store.holdings import Footer, Holdings, difference, union
 from store.keys import new_rows
 from store.layout import Store, flush
@@ -45,10 +45,7 @@ def select(store: Store, condition: str) -> Selection:
             try:
                 return connection.from_arrow(rows).filter(condition).to_arrow_table()
             except duckdb.Error as error:
-                raise InputError(
-                    f"--where {condition!r} cannot be used: {str(error).splitlines()[0]} "
-                    f'Give a condition on {", ".join(COLUMNS)}, such as "k = 5 and delta > 4".'
-                ) from None
+                raise bad_condition(condition, error, COLUMNS) from None
 
         matching(files.arrow_schema(REALIZATIONS).empty_table().select(COLUMNS))
         for folder in store.folders(MAIN):

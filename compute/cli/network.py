@@ -27,7 +27,7 @@ from store.command import command_line, typed
 from store.errors import FileError, InputError
 from store.words import counted
 lazy import queries
-lazy from compute.cli.result import table_of
+lazy from compute.cli.printing import table_of
 lazy from ingest.readers.source import ASIDE
 lazy from queries.output.export import whole_file
 lazy from queries.output.null_tests import SUMMARY, summary
@@ -147,7 +147,6 @@ def _label_files(labels: str | None) -> list[str]:
 
 
 def _check(export: Path, as_graph: bool, inputs: list[str]) -> None:
-
     if export.expanduser().resolve() in {Path(each).expanduser().resolve() for each in inputs}:
         raise InputError(f"--export would overwrite {export}, which is an input. Name a new file.")
     try:
@@ -158,7 +157,6 @@ def _check(export: Path, as_graph: bool, inputs: list[str]) -> None:
 
 def _listed(names: list[str], labels: str | None) -> Iterator[str]:
     """A folder stands for its files, but for hidden ones, a README and the labels."""
-
     own = {Path(each).expanduser().resolve() for each in _label_files(labels)}
     for name in names:
         if not (folder := Path(name).expanduser()).is_dir():
@@ -172,7 +170,6 @@ def _listed(names: list[str], labels: str | None) -> Iterator[str]:
 
 
 def _write_graph(found: Any, path: Path) -> None:
-
     given = found.network.labels
     attributes = found.network.attributes | {
         "group": [None if each < 0 else each for each in found.labels.tolist()],
@@ -184,7 +181,6 @@ def _write_graph(found: Any, path: Path) -> None:
 
 
 def _show(paths: list[str], rows: dict[str, Row]) -> None:
-
     unread = [""] * (len(SUMMARY) - 1) + ["not read"]
     cells = ([path, *(summary(rows[path]) if path in rows else unread)] for path in paths)
     console(width=160).print(table_of(["file", *SUMMARY], cells, "file", "verdict"))

@@ -24,7 +24,8 @@ from store.errors import InputError, pairs, unknown
 from store.files import do_without_pandas
 from store.models import in_words
 lazy from compute.api.study import study_outcome
-lazy from compute.cli.result import show_result, show_scores
+lazy from compute.cli.scores import show_scores
+lazy from compute.cli.spectra import show_spectra
 
 OTHER_COMMANDS = ("network", "predict", "theory", "score", "statistic", "audit")
 
@@ -125,8 +126,7 @@ def _study(what: Text, name: Text) -> str:
 
 
 def _conclude(points: Any, scores: Any, store: str, has_statistics: bool, measure: Text) -> None:
-
-    show_result(points)
+    show_spectra(points)
     show_scores(scores, store)
     if has_statistics or len(scores):
         view = "statistics" if has_statistics else "detection"

@@ -14,7 +14,7 @@ from store.command import typed
 from store.errors import InputError
 from store.models import titles
 from store.words import counted
-lazy from compute.cli.result import cell, say, table_of
+lazy from compute.cli.printing import cell, say, table_of
 
 HEADINGS = {
     "delta_energy": "ΔE",
@@ -62,7 +62,6 @@ add_model_options(predict, at=2)
 
 
 def _show(rows: Any) -> None:
-
     if (threshold := rows["effective_threshold"][0]) is not None:
         say(f"The groups' eigenvalue parts from the rest at |delta| = {threshold:.2f}.")
     if shown := {name: heading for name, heading in HEADINGS.items() if rows[name].count()}:

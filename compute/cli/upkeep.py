@@ -18,7 +18,7 @@ from store.command import command_line, typed
 from store.errors import InputError, RunError
 from store.words import counted
 lazy import queries
-lazy from compute.cli.result import show_scores
+lazy from compute.cli.scores import show_scores
 lazy from compute.summaries.audit import disagreements
 lazy from ingest.functions.user import UserFunction
 lazy from ingest.rows import KEY, can_replay
@@ -86,7 +86,6 @@ def score(
     Example:
     detectability score belief_propagation leiden
     """
-
     where = {"workers": workers, "scheduler": scheduler, "dry_run": dry_run, "store": store}
     scores = compute.add_scores(methods, models or [], command=command_line(), **where)
     if not dry_run:
@@ -108,7 +107,6 @@ def audit(
     Example:
     detectability audit --rows 5
     """
-
     for model in models or []:
         UserFunction.of(model)
     curves = [

@@ -51,7 +51,6 @@ def _strongest(ends: Array) -> Array:
 
 def _layout(n: int, ends: Array, rng: np.random.Generator) -> Array:
     """Fruchterman and Reingold's, in a unit square. It is not told the groups."""
-
     with seeded(rng):
         layout = igraph.Graph(n, ends.tolist()).layout_fruchterman_reingold(niter=250, grid=False)
     places = np.array(layout.coords)

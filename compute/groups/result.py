@@ -37,12 +37,10 @@ class Groups:
     @property
     def table(self) -> Any:
         """A polars frame with a row for each group, as in the view `groups`."""
-
         return polars.DataFrame({"found": range(self.groups), **self.columns})
 
     @property
     def reading(self) -> Any:
-
         rows = zip(range(self.groups), *self.columns.values(), strict=True)
         groups = [dict(zip(("found", *self.columns), row, strict=True)) for row in rows]
         return queries.reading(self.facts, groups)

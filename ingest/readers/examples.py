@@ -16,7 +16,6 @@ GENERATORS = {
 
 
 def example_graph(name: str) -> Any:
-
     if name not in GENERATORS:
         raise unknown("example", PREFIX + name, (PREFIX + each for each in GENERATORS))
     return getattr(nx, GENERATORS[name])()

@@ -75,7 +75,6 @@ def read_dimacs(source: Source, options: Options) -> Arcs:
 
 
 def read_graph6(source: Source, options: Options) -> Arcs | None:
-
     if not re.fullmatch(rb"(>>\w+<<)?(:?[?-~]+\s*)++", source.data):
         return None
     options.refuse("graph6", "weight", "two_mode", "separator")

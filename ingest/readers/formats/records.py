@@ -28,7 +28,6 @@ _PAJEK_TIMES = re.compile(r"(?m)[ \t]\[[-\d,* ]+\][ \t]*$")
 
 def _with_igraph(kind: str, source: Source, text: str) -> tuple[int, Any, Columns, Columns]:
     """It is given only checked text, since it aborts the interpreter on any other."""
-
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         (copy := Path(folder, "graph")).write_text(text, encoding="utf-8")
         try:

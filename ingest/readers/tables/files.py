@@ -68,7 +68,6 @@ def _parquet(source: Source, coding: Coding) -> Table:
 
 
 def _workbook(source: Source) -> Table:
-
     try:
         book = fastexcel.read_excel(source.data)
         load = partial(book.load_sheet, header_row=None, skip_rows=0)
