@@ -3,8 +3,8 @@ VENV ?= .venv
 RUN = $(VENV)/bin/python -m
 
 STORE ?= results
-STUDIES = energy-fig1 energy-fig2 energy-fig3 energy-size energy-hubs heterogeneous-fig1 \
-	heterogeneous-fig2 heterogeneous-fig3 heterogeneous-s1 heterogeneous-s2 race bulk
+STUDIES = energy-fig1 energy-fig3 energy-size energy-hubs heterogeneous-fig1 heterogeneous-fig2 \
+	heterogeneous-fig3 heterogeneous-s1 heterogeneous-s2 race bulk energy-fig2
 TABLES = delta_energy energy_slope second_eigenvalue modularity thresholds extrapolation detection \
 	best_eigenvector
 DRAW = $(RUN) detectability report --store $(STORE) --chart
