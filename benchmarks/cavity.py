@@ -16,24 +16,6 @@ from compute.cavity import dense
 
 app = typer.Typer(add_completion=False, help=__doc__)
 
-MISSES = """
-    select
-        curve, theory, count(*) as points, max(abs(residual)) as worst_miss, max(abs(z)) as worst_z,
-        max(abs(residual) / (4 * observed_se + 0.004 * abs(observed))) as share_of_allowance
-    from theory_residuals
-    where quantity = 'delta_energy' and delta != 0 and observed_se < 0.1
-    group by model, n, k, curve, theory order by model, k, n, theory
-"""
-LAMBDA_2 = """
-    select
-        curve,
-        max(abs(theory_cavity / lambda_2_abs - 1)) as cavity,
-        max(abs(theory_cavity / lambda_2_abs - 1)) filter (is_out) as cavity_once_out,
-        max(abs(theory / lambda_2_abs - 1)) filter (is_out) as paper_once_out
-    from (select *, rise > 0.05 * (lambda_2_abs - rise) as is_out from second_eigenvalue)
-    where theory_cavity is not null
-    group by model, n, k, curve order by model, k, n
-"""
 VARIATION = """
     select
         curve, delta,
@@ -131,13 +113,6 @@ def speed() -> None:
         start = time.perf_counter()
         compute.predict("ppm", n=10_000, k=k, delta=np.linspace(-k, 2 * k, 100).round(9).tolist())
         print(f"k = {k}: {time.perf_counter() - start:.2f} s")
-
-
-@app.command()
-def misses(store: str = "results") -> None:
-    """How far a store's ΔE and |λ2| are from each theory. `make papers` fills one."""
-    with pl.Config(tbl_rows=-1, fmt_str_lengths=50, tbl_width_chars=140, float_precision=4):
-        print(queries.sql(MISSES, store), queries.sql(LAMBDA_2, store), sep="\n")
 
 
 @app.command()
