@@ -68,18 +68,25 @@ def _terms(w: NDArray) -> NDArray:
     return np.array([-path(2) / 2, cycle(3) / 6 - path(3) / 2, cycle(4) / 8 - path(4) / 2])
 
 
-def predicted_terms(k: float) -> NDArray:
+def predicted_terms(k: float) -> tuple[NDArray, NDArray]:
+    """With the most that the theory's stated numerical error would allow each to be out."""
     x = np.linspace(-0.2, 0.2, 13) * min(k, 1)
-    found = compute.predict("ppm", k=k, delta=(2 * x).round(9).tolist())["delta_energy"]
-    return np.polynomial.polynomial.polyfit(x, found.to_numpy(), 8)[2:5]
+    found = compute.predict("ppm", k=k, delta=(2 * x).round(9).tolist())
+    terms = np.polynomial.polynomial.polyfit(x, found["delta_energy"].to_numpy(), 8)[2:5]
+    return terms, found["delta_energy_error"].max() / x[-1] ** np.arange(2, 5)
 
 
 @app.command()
-def series(trees: int = 400_000) -> None:
-    """The first terms in x, beside those from sampled trees."""
+def series(trees: int = 20_000, populations: int = 12) -> None:
+    """The first terms in x, beside those from sampled trees.
+
+    A population's trees share their branches, so the error comes from the populations' scatter.
+    """
     for k in (0.5, 2, 5):
-        rows = zip(predicted_terms(k), *sampled_terms(k, trees), strict=True)
-        print(f"k = {k}:", "; ".join(f"{a:.5f} against {b:.5f} ± {se:.5f}" for a, b, se in rows))
+        found = [sampled_terms(k, trees, seed)[0] for seed in range(populations)]
+        sampled = np.mean(found, axis=0), np.std(found, axis=0, ddof=1) / math.sqrt(populations)
+        for term, a, error, b, se in zip("²³⁴", *predicted_terms(k), *sampled, strict=True):
+            print(f"k = {k}, x{term}: {a:.5f} ± {error:.5f} against {b:.5f} ± {se:.5f}", flush=True)
 
 
 @app.command()

@@ -113,8 +113,8 @@ QUERIES = {
             gamma, e.threshold, s.slope, s.slope_se, e.delta_energy, e.delta_energy_se,
             e.delta_energy - 8 * s.slope as less_linear,
             8 * s.slope_se + e.delta_energy_se as error_at_most
-        from delta_energy as e join (select curve, slope, slope_se from energy_slope where delta = 0)
-            as s using (curve)
+        from delta_energy as e
+        join (select curve, slope, slope_se from energy_slope where delta = 0) as s using (curve)
         where n = 1000 and k = 5 and delta = 8 order by gamma
     """,
 }

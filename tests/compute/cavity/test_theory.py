@@ -29,7 +29,7 @@ def test_the_limit_is_the_reference(k):
 @pytest.mark.parametrize("k", [0.5, pytest.param(5, marks=pytest.mark.slow)])
 def test_the_series_begins_as_cycles_and_paths_with_sampled_trees_say(k):
     sampled, error = cavity.sampled_terms(k, trees=20_000)
-    assert (abs(cavity.predicted_terms(k) - sampled) < 4 * error).all()
+    assert (abs(cavity.predicted_terms(k)[0] - sampled) < 4 * error).all()
     assert error[0] < 0.02 * abs(sampled[0])
 
 
