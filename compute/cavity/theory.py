@@ -83,7 +83,7 @@ class Theory:
         elif "slope" in missing:
             said.append("There is no slope, since delta moves in steps.")
         if "lambda_2" in missing and self.n > outlier.MOST_NODES:
-            said.append("With no outlier, λ2 has no limit, as hubs make it grow with n. Give n.")
+            said.append("Where the second eigenvalue is blank, it grows with n. Give n to fill it.")
         elif "lambda_2" in missing:
             said.append("There is no theory of λ2, since the largest hubs are few or often joined.")
         return " ".join(said) or None

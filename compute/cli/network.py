@@ -137,6 +137,8 @@ def network(
         print(f"Wrote the groups found to {export}.\n")
     if refused:
         raise InputError(f"{counted(refused, 'file')} of {len(paths)} not read; see above.")
+    if rows and not export:
+        print("For each node's group, add --export groups.csv.")
     if rows:
         print(f"Next, draw it: {typed('report')}{store_option(store)} --out report.html")
 

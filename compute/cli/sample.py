@@ -18,6 +18,7 @@ from compute.cli.options import (
     store_option,
 )
 from ingest.models import MODELS
+from ingest.models.axes import AXES
 from store import DEFAULT_PATH
 from store.command import command_line, typed
 from store.errors import InputError, pairs, unknown
@@ -33,7 +34,9 @@ OTHER_COMMANDS = ("network", "predict", "theory", "score", "statistic", "audit")
 def sample(
     context: typer.Context,
     what: Annotated[Text, typer.Argument(metavar="[MODEL | study]", show_default=False)] = None,
-    name: Annotated[Text, typer.Argument(metavar="[NAME | FILE.toml]", show_default=False)] = None,
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="[NAME | FILE.toml]", show_default=False)
+    ] = None,
     own: Annotated[
         list[str] | None, option("A parameter of your own model.", "NAME=VALUES", "--set")
     ] = None,
@@ -86,7 +89,7 @@ def sample(
     detectability run study race
     """
     settings = {
-        key: value for key, value in context.params.items() if key not in ("what", "name", "own")
+        key: value for key, value in context.params.items() if key not in ("what", "names", "own")
     }
     settings |= {"statistics": statistics or None, "methods": methods or None}
     for key, value in pairs("--set", own).items():
@@ -94,7 +97,9 @@ def sample(
             raise InputError(f"{key} is given both by --set and by its own option. Give it once.")
         settings[key] = value
     settings = {key: value for key, value in settings.items() if value is not None}
-    study = _study(what, name)
+    if what is None and settings.keys() & {"k", *AXES}:
+        raise InputError("No model is named. Start with one, as in: detectability run ppm")
+    study = _study(what, names or [])
     if not (statistics or methods) and study.lower() in (*MODELS, "quickstart"):
         do_without_pandas()
 
@@ -109,19 +114,19 @@ sample.__doc__ = (sample.__doc__ or "").format(
 )
 
 
-def _study(what: Text, name: Text) -> str:
+def _study(what: Text, names: list[str]) -> str:
     if what is None:
         return "quickstart"
     if what == "study":
-        if name is None:
+        if not names:
             raise InputError("Name the study: study quickstart, or study FILE.toml.")
-        return name
-    if what in OTHER_COMMANDS:
+        what, *names = names
+    elif what in OTHER_COMMANDS:
         raise InputError(f"{what} is a command of its own. Start with: detectability {what}")
-    if what.lower() not in MODELS and ":" not in what:
+    elif what.lower() not in MODELS and ":" not in what:
         raise unknown("command", what, [*MODELS, "study", *OTHER_COMMANDS])
-    if name is not None:
-        raise InputError(f"Unexpected argument {name!r}. Write lists with no spaces: --k 5,10.")
+    if names:
+        raise InputError(f"Unexpected argument {names[0]!r}. Write lists with no spaces: --k 5,10.")
     return what
 
 

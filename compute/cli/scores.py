@@ -20,7 +20,7 @@ SCORE_COLUMNS = {
     "seconds": ("seconds", ".3f"),
 }
 STARTS = """
-    select curve, signal[:-9] as label, effective, theoretical, verdict from thresholds
+    select *, signal[:-9] as label from thresholds
     where signal like '%overlap' order by effective, label
 """
 
@@ -33,8 +33,13 @@ def show_scores(scores: pl.DataFrame, store: str) -> None:
     by_curve(scores, lambda rows: _starts(rows, starts.filter(curve=rows["curve"][0])), _scores)
     notes = [
         "The overlap and the adjusted mutual information (AMI) say how well the true groups were "
-        "found: 1 is perfect, and 0 a guess."
+        "found: 1 is perfect, and a guess gets 0, or in a small graph a little more."
     ]
+    if pieces := scores.filter(pl.col("ami") > pl.col("overlap") + 0.1)["label"].unique().to_list():
+        notes.append(
+            "The overlap pairs each true group with only one that was found. So it undervalues a "
+            f"method that splits or merges groups: for {listed(sorted(pieces))}, read the AMI."
+        )
     if scores["theory"].count():
         notes.append("The best is the overlap that no method can beat in an infinite graph.")
     if scores["true_parameters"].any():
@@ -49,9 +54,12 @@ def _starts(scores: pl.DataFrame, starts: pl.DataFrame) -> Iterator[str]:
         best = scores.sort("overlap", "label", descending=[True, False]).row(0, named=True)
         where = f" at {axis} = {spell(best['delta'])}" if scores["delta"].n_unique() > 1 else ""
         yield f"The highest overlap is {best['overlap']:.2f}, by {best['label']}{where}."
+        if axis == "delta" and scores["delta"].n_unique() > 1 and 0 not in scores["delta"]:
+            yield "To learn where a method starts to work, include delta = 0."
         return
     places = [
-        f"{row['effective']:.{1 if abs(row['effective']) > 1 else 2}f} for {row['label']}"
+        f"{row['effective']:.{1 if abs(row['effective']) > 1 else 2}f} for {row['label']} "
+        f"(between {spell(row['effective_low'])} and {spell(row['effective_high'])})"
         for row in found
     ]
     yield f"The groups begin to be found at about {axis} = {listed(places)}."

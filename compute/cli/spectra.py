@@ -60,9 +60,15 @@ def _spectral_answer(rows: pl.DataFrame) -> Iterator[str]:
         yield f"The second eigenvalue's mean size is {', and '.join(ends)}."
     if threshold := last["threshold"]:
         yield f"The detectability threshold is at delta = {threshold:.2f}."
-        below = [row for row in points[:-1] if 0 < abs(row["delta"]) < threshold]
-        if below and _has_energy(rows):
-            yield f"Below it, the change is {at(below[-1], 'delta_energy')}."
+        is_below = pl.col("delta").abs().is_between(0, threshold, "none")
+        below = rows.filter(is_below, pl.col("delta_energy_se") > 0, pl.col("realizations") >= 10)
+        if len(below):
+            z = (below["delta_energy"] / below["delta_energy_se"]).abs()
+            clearest = below.row(z.arg_max(), named=True)
+            if (z > 4).any():
+                yield f"Even below it there is a change, of {at(clearest, 'delta_energy')}."
+            else:
+                yield "Below it, each change is within four standard errors of zero."
 
 
 def _spectral(rows: pl.DataFrame) -> Table:

@@ -13,7 +13,7 @@ from ingest.graph import Graph
 
 MOST_NODES = 1500  # a larger graph is drawn as a graph of its groups
 MOST_GROUPS, MOST_LINES, LINKS = 150, 2500, 3
-CELLS = 50  # along each side of the matrix
+CELLS = 50  # along each side of the matrix, unless that would merge under two nodes in each
 
 
 def drawing(graph: Graph, group: Array) -> dict[str, Any]:
@@ -65,7 +65,7 @@ def _layout(n: int, ends: Array, rng: np.random.Generator) -> Array:
 
 def _matrix(graph: Graph, order: Array) -> dict[str, Any]:
     """The share of each cell's pairs that are joined, with the nodes in this order."""
-    cells = min(CELLS, len(order))
+    cells = len(order) if len(order) < 2 * CELLS else CELLS
     band = np.zeros(graph.n, np.int64)
     band[order] = np.arange(len(order)) * cells // len(order)
     one, two = band[graph.edge_list[0]].T

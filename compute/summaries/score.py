@@ -37,6 +37,8 @@ class Score:
     @classmethod
     def of(cls, given: Given, name: str | None, folder: Path) -> Self:
         if isinstance(given, str) and ":" not in given:
+            if given.endswith(".py"):
+                raise InputError(f"{given} is a file. Name its function too: {given}:FUNCTION.")
             if (spelt := re.sub("[- ]", "_", given.strip().lower())) not in METHODS:
                 raise unknown("method", given, [*METHODS, "your own module:function"])
             return cls(spelt)

@@ -12,12 +12,16 @@ class Axis(NamedTuple):
 
 
 AXES = {
-    "delta": Axis("The strength of the groups, k_aa - k_ab.", lambda k, delta: delta),
-    "k_ab": Axis("In place of --delta: twice c_out, from 0 to 2k.", lambda k, k_ab: 2 * (k - k_ab)),
+    "delta": Axis(
+        "The strength of the groups. For two, 0 is none and 2k leaves no edge between them.",
+        lambda k, delta: delta,
+    ),
+    "k_ab": Axis("In place of --delta: k - delta/2.", lambda k, k_ab: 2 * (k - k_ab)),
     "c_in": Axis(
         "In place of --delta: a node's edges in its group.", lambda k, c_in: 4 * c_in - 2 * k
     ),
     "c_out": Axis(
-        "In place of --delta: its edges to the other group.", lambda k, c_out: 2 * k - 4 * c_out
+        "In place of --delta: a node's edges that lead out.",
+        lambda k, c_out: 2 * k - 4 * c_out,
     ),
 }

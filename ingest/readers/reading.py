@@ -9,10 +9,11 @@ from typing import Any
 from ingest.convert import library_arcs, with_attributes
 from ingest.network import Network
 from ingest.readers.convention import network_of
-from ingest.readers.examples import PREFIX, example_graph
+from ingest.readers.examples import GENERATORS, PREFIX, example_graph
 from ingest.readers.formats import read_arcs
 from ingest.readers.options import NO_WEIGHT, Options
 from ingest.readers.source import PACKED, Source
+from store.errors import InputError
 
 
 def read_network(
@@ -51,6 +52,8 @@ def read_network(
         arcs = library_arcs(graph, (options.weight or "weight") if is_needed else None)
         assert arcs is not None
         arcs = with_attributes(arcs, graph)
+    elif str(path) in GENERATORS and not path.exists():
+        raise InputError(f"There is no file {path}. For the example, write {PREFIX}{path}.")
     else:
         name = re.sub(r"\.\w{1,7}$", "", PACKED.sub("", path.name)) or path.name
         arcs = read_arcs(Source.at(path), options)

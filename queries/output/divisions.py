@@ -160,8 +160,8 @@ def legend(network: Row) -> list[str]:
         + "A group's nearest is the one that it is hardest to tell from, and its margin is how "
         "many times the detectability threshold the two stand apart.",
         f"The modularity is {network['modularity']:z.2f}. Set beside a random network with the "
-        f"same degrees, the odds are {_odds(network['log_odds'])}. That compares two models, and "
-        "is no proof of communities: a lattice, or any network laid out in space, also divides.",
+        f"same degrees, the odds are {_odds(network['log_odds'])}. That only compares two models: "
+        "a grid, or any network laid out in space, also divides, though it has no natural borders.",
     ]
 
 
@@ -169,5 +169,6 @@ def _odds(log: float) -> str:
     if abs(log) <= 1:
         return "about even, so these groups are far from certain"
     decades = abs(log) / math.log(10)
-    odds = f"10^{decades:,.0f}" if decades > 3 else f"{float(f'{10**decades:.2g}'):,g}"
+    power = f"{decades:.0f}".translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
+    odds = f"10{power}" if decades > 3 else f"{float(f'{10**decades:.2g}'):,g}"
     return f"{odds} to 1 {'in favour of' if log > 0 else 'against'} these groups"

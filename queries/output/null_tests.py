@@ -23,6 +23,12 @@ QUANTITIES = {
     "clustering": "clustering",
 }
 SUMMARY = "nodes", "edges", "groups", "modularity", "AMI", "p", "verdict"
+LEGEND = (
+    "Here λmax is the modularity matrix's top eigenvalue, and the participation is the share of "
+    "nodes that its eigenvector lies on. λ2 and λmin are the network's second and least "
+    "eigenvalues. The clustering is the chance that two neighbours of a node are joined. z counts "
+    "the nulls' standard deviations, and each p but the first is two-sided."
+)
 EVEN = 0.2  # the largest α that passes for 0
 
 
@@ -44,7 +50,7 @@ def heading(row: Row) -> str:
 
 
 def table(row: Row) -> list[list[str]]:
-    columns = (("", ".7g"), ("_null", ".5g"), ("_z", "+.1f"))
+    columns = (("", ".5g"), ("_null", ".5g"), ("_z", "+.1f"))
     rows = [
         [label, *(cell(row[name + ending], style) for ending, style in columns), p_value(row, name)]
         for name, label in QUANTITIES.items()
@@ -53,7 +59,7 @@ def table(row: Row) -> list[list[str]]:
 
 
 def paragraphs(row: Row) -> list[str]:
-    notes = []
+    notes = [LEGEND] if row["nulls"] else []
     if QUANTITIES.keys() & (row["p_at_floor"] or []):
         notes.append(
             f"A ≤ marks the least p that {row['nulls']:,} nulls can give: none was as extreme."
@@ -105,8 +111,8 @@ def _verdict(row: Row) -> str:
         ]
     else:
         said = [
-            f"The spectrum shows structure beyond {beyond} {p}. That need not be communities, and "
-            "does not test any one division: lattices and geometric graphs pass too."
+            f"The spectrum shows structure beyond {beyond} {p}. That does not test any one "
+            "division, and other kinds of order pass too, such as a grid's."
         ]
         if row["participation"] is None:
             said.append(
@@ -132,8 +138,9 @@ def _bethe_hessian(row: Row) -> str:
         return "The network is too sparse for the Bethe Hessian."
     least = "" if row["bethe_hessian_exact"] else "at least "
     return (
-        f"The Bethe Hessian has {least}{counted(count, 'negative eigenvalue')}. In a block model "
-        "that is about the number of groups; triangles and separate components raise it."
+        f"A rougher count of the groups comes from another matrix, the Bethe Hessian, which has "
+        f"{least}{counted(count, 'negative eigenvalue')}. It misses faint groups, and triangles "
+        "and separate components raise it."
     )
 
 
@@ -149,17 +156,18 @@ def _labels(row: Row) -> str:
         )
     if row["theory_eq7"] is None:
         said.append(
-            "A group has more strength outside than inside, so Radicchi's Eq. 7 does not apply."
+            "Radicchi's prediction of λmax does not apply, as a group's edges mostly lead out."
         )
     else:
         caution = ", so do not rely on it" if row["alpha"] > EVEN else ""
         said.append(
-            f"Radicchi's Eq. 7 predicts λmax = {row['theory_eq7']:.4g}, against "
-            f"{row['modularity_lambda']:.4g}. It assumes groups of equal strength, α ≈ 0; here "
-            f"α = {row['alpha']:.2f}{caution}."
+            f"From your groups, Radicchi's theory predicts λmax = {row['theory_eq7']:.4g}, and it "
+            f"is {row['modularity_lambda']:.4g}. That assumes that their degrees have equal sums. "
+            f"Here those differ by {row['alpha']:.0%} of the total{caution}."
         )
     if row["ds_correlation"] is not None:
         said.append(
-            f"Within the groups, the eigenvector and Δs correlate at {row['ds_correlation']:.2f}."
+            "A node's entry in the eigenvector should follow its edges inside its group less those "
+            f"that lead out. Their correlation is {row['ds_correlation']:.2f}."
         )
     return " ".join(said)

@@ -45,7 +45,7 @@ def test_the_command_reads_the_karate_club(python, tmp_path):
     for part in (
         "structure beyond what its degrees explain",
         "2 negative",
-        "α = 0.04",
+        "differ by 4% of the total",
         "has 97% of each",
         "divides into 2 groups, of 18 and 16 nodes",
     ):

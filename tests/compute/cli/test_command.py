@@ -37,6 +37,10 @@ def test_a_run_ends_with_its_table_and_the_next_command(python):
         ("study", "Name the study"),
         ("study missing.toml", "no study file"),
         ("ppm --n 100 --k 5, 10 --delta 0", "no spaces"),
+        ("ppm --n 100 --k 5 --delta 0 2 4", "no spaces"),
+        ("--n 100 --k 5 --delta 0", "No model is named"),
+        ("ppm --n 100 --k 5 --delta 0 --method mine.py", "mine.py:FUNCTION"),
+        ("network karate", "example:karate"),
     ],
 )
 def test_bad_input_gets_one_line(python, tmp_path, arguments, message):
