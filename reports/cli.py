@@ -38,6 +38,7 @@ def draw(
     font_size: Annotated[float | None, _of_a_chart("In points. With --width, 8.", "PT")] = None,
     x_label: Annotated[str | None, _of_a_chart("The horizontal axis's title.", "TEXT")] = None,
     y_label: Annotated[str | None, _of_a_chart("The vertical axis's title.", "TEXT")] = None,
+    title: Annotated[str | None, _of_a_chart('The title. "" removes it.', "TEXT")] = None,
     store: Annotated[
         str, typer.Option(help="The folder of results.", metavar="DIR")
     ] = DEFAULT_PATH,
@@ -46,7 +47,7 @@ def draw(
 
     A chart has a panel for each model and mean degree k. A point is one strength of the groups,
     delta, and the threshold is the strength below which they cannot be found in a large graph.
-    The options from --panels to --y-label go with --chart.
+    The options from --panels to --title go with --chart.
 
     \b
     Examples:
@@ -54,6 +55,7 @@ def draw(
     detectability report --chart delta_energy --width 86 --out figure.pdf
     """
     style = {"width": width, "font_size": font_size, "x_label": x_label, "y_label": y_label}
+    style["title"] = title
     if chart is not None:
         reports.figure(chart, out, store, zoom, panels, where=where, **style)
         print(f"Wrote {out}.")

@@ -74,7 +74,7 @@ def _sections(store: Source) -> dict[str, dict[str, Any]]:
     found = {name: definition(name) for name in NAMES}
     fitted = budget.fit({name: read(each.sql, store) for name, each in found.items()})
     return {
-        name: _section(found[name], rows) | {"id": name, "left_out": left_out}
+        name: _section(found[name], rows) | {"id": name, "part": NAMES[name], "left_out": left_out}
         for name, (rows, left_out) in fitted.items()
         if rows
     }

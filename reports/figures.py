@@ -54,12 +54,13 @@ def chart(
     font_size: float | None = None,
     x_label: str | None = None,
     y_label: str | None = None,
+    title: str | None = None,
 ) -> Chart:
     """An Altair chart. With one panel it is a plain one, which takes `.properties` and `.encode`.
 
     `where` is a condition in SQL on the points, and `panels` keeps the panels whose titles contain
     those words. `zoom` keeps the region of the threshold. `width` is that of the whole picture, in
-    millimetres, and `font_size` is in points.
+    millimetres, and `font_size` is in points. An empty `title` removes a lone panel's own.
     """
     found = definition(name)
     _require_in_range(width=width, font_size=font_size)
@@ -75,6 +76,7 @@ def chart(
         plot,
         x=plot.x if x_label is None else plot.x.title(x_label),
         y=plot.y if y_label is None else plot.y.title(y_label),
+        title=title,
     )
     if width is not None and rows:
         return _fitted(plot, rows, width, font_size or PRINT_FONT)

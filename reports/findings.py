@@ -19,7 +19,7 @@ FINDINGS = [
     (
         "drawing",
         "The network {network} divides into {groups_found:group}, with a modularity of "
-        "{modularity:.2f}. A division need not mean communities: a lattice also divides.",
+        "{modularity:.2f}. That alone does not show natural borders, since a grid also divides.",
         """
         select distinct network, groups_found, modularity from networks
         where groups_found > 1 and id in (select id from groups where margin is not null)
@@ -44,15 +44,15 @@ FINDINGS = [
     ),
     (
         "networks",
-        "At the level 0.05, a test of the spectrum finds {what} than in random networks made to "
-        "match.",
+        "At the level 0.05, a test of the spectrum finds {what} than in random networks that "
+        "are made to match.",
         """
         select
             count(distinct id) as tested,
             count(distinct id) filter (verdict not like 'no %') as beyond,
             case
-                when beyond = 0 then 'no more structure'
-                when tested = 1 then 'more structure'
+                when tested = 1 then if(beyond, '', 'no ') || 'more structure in ' || min(network)
+                when beyond = 0 then 'no more structure in any network'
                 else format('more structure, in {} of {} networks,', beyond, tested)
             end as what
         from networks where verdict != 'too few nulls' having tested > 0
@@ -61,16 +61,16 @@ FINDINGS = [
     (
         "detection",
         "In the {curve}, {earliest} starts to find the groups at a strength of about δ = "
-        "{first:.1f}{rank}. In an infinite graph, theory puts that start at δ = {threshold:.1f}: "
-        "the detectability threshold.",
+        "{first:.1f}, or somewhere from {low:g} to {high:g}.{rank} In an infinite graph, theory "
+        "puts that start at δ = {threshold:.1f}: the detectability threshold.",
         f"""
         select
-            curve, any_value(theoretical) as threshold, count(*) as tried,
-            min(effective) filter (verdict = 'threshold') as first,
-            arg_min(method_name(signal[:-9]), effective) filter (verdict = 'threshold') as earliest,
-            if(tried > 1, ', the earliest estimate for ' || tried || ' methods', '') as rank
+            curve, theoretical as threshold, method_name(signal[:-9]) as earliest,
+            effective as first, effective_low as low, effective_high as high,
+            count(*) over (partition by curve) as tried,
+            if(tried > 1, ' Of ' || tried || ' methods, none is seen to start sooner.', '') as rank
         from thresholds where signal like '%overlap' and theoretical is not null and {RACED}
-        group by curve, n having first is not null order by tried desc, n desc, curve limit 1
+        qualify verdict = 'threshold' order by tried desc, n desc, curve, first, signal limit 1
         """,
     ),
     (
@@ -90,13 +90,17 @@ FINDINGS = [
     ),
     (
         "delta_energy",
-        "{energy} It moves even before the groups’ strength δ reaches {definition}. That is so, by "
-        "over four standard errors, in {moved} of {curves:setting}. The clearest is the {curve}: "
-        "at δ = {delta:g} its mean has changed by {value}, and the threshold is {threshold:.1f}.",
+        "{energy} It moves even before the groups’ strength δ reaches {definition}. In the "
+        "{curve}, its mean has changed by {value} at δ = {delta:g}, and the threshold is "
+        "{threshold:.1f}.{others}",
         """
         select
             count(distinct curve) filter (z > 4) over () as moved,
             count(distinct curve) over () as curves,
+            if(curves = 1, '', format(
+                ' That is the clearest case. The change passes four standard errors in {} of {} '
+                || 'settings.', moved, curves
+            )) as others,
             curve, delta, threshold, delta_energy as value, delta_energy_se as se
         from below qualify moved > 0 order by z desc limit 1
         """,
@@ -149,8 +153,8 @@ FINDINGS = [
     ),
     (
         "thresholds",
-        "The second eigenvalue first sees the groups at {ratios} times the theoretical threshold. "
-        "That is the threshold of an infinite graph, so a finite graph’s can also fall below it.",
+        "The second eigenvalue first sees the groups at {ratios} times the theoretical threshold, "
+        "which is that of an infinite graph. In a finite one, it can fall below that or above.",
         """
         select concat_ws(' to ', min(ratio), nullif(max(ratio), min(ratio))) as ratios
         from (select *, (effective / theoretical)::decimal(9, 1) as ratio from thresholds)

@@ -112,12 +112,14 @@ def against_delta(rows: Rows, name: str, title: str, *details: Column, reach: fl
     table = [NODES, Column("k", "mean_degree", "~g"), strength(rows), value, ERROR, LOW, HIGH]
     table += [GRAPHS, *details]
     measured, interval = layer("measured").encode(x, colour), (alt.Y("low:Q"), alt.Y2("high:Q"))
+    # Each size has its own cavity theory. A lone one is left the colour that the legend shows.
+    own = [colour] if len({row.get("n") for row in of_layer(rows, "measured")}) > 1 else []
     layers = [
         upright(layer("threshold"), x, lines),
         measured.mark_area(opacity=0.2).encode(*interval),
         measured.mark_rule().encode(*interval),
         layer("theory").mark_line(color=INK).encode(x, y, *lines),
-        layer("cavity").mark_line().encode(x, y, colour, *lines),
+        layer("cavity").mark_line(color=INK).encode(x, y, *own, *lines),
         dots(measured.encode(y), shape, table),
     ]
     up = alt.Y(title=title, scale=alt.Scale(zero=False, nice=False, padding=8))

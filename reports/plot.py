@@ -46,6 +46,7 @@ class Plot:
     aspect: float = 0.62  # a panel's height over its width
     lines: int = 0  # or its height in lines of text, whatever its width
     reach: float = 0  # of a zoom, in thresholds
+    title: str | None = None  # above all the panels, or in place of a lone one's
 
 
 def tooltip(table: Sequence[Column]) -> list[alt.Tooltip]:
@@ -90,6 +91,8 @@ def laid_out(
             spacing=2 * font,
             resolve={"scale": dict.fromkeys(("x", "y", "yOffset"), "independent")},
         )
+    if plot.title is not None:
+        chart.title = plot.title
     # Added last and by name, the rows escape Altair's checks and its limit of 5,000.
     chart.config, chart.datasets = config, {"rows": rows}
     return chart
@@ -115,6 +118,7 @@ def _style(font: float, legend_columns: int) -> dict[str, Any]:
             "symbolSize": font**2 / 2,
             "columnPadding": font / 2,
             "rowPadding": 0,
+            "clipHeight": 1.2 * font,
             "layout": {"expr": f"{{top: {{direction: 'vertical', margin: {font / 4}}}}}"},
         },
         "header": {"labelFontSize": font, "labelFontWeight": "bold", "labelPadding": font / 3},

@@ -4,10 +4,16 @@ The function has the file's name. Its docstring has three paragraphs: the questi
 a command that gives it data.
 """
 
-NAMES = (
-    *("drawing", "matrix", "groups", "network_spectrum", "networks"),
-    *("delta_energy", "energy_slope", "controls", "residuals", "extrapolation"),
-    *("detection", "thresholds", "second_eigenvalue", "spectrum"),
-    *("modularity", "projection", "correlation", "eigenvector"),
-    *("label_spectrum", "best_eigenvector", "statistics"),
-)
+PARTS = {
+    "Networks": ("drawing", "matrix", "groups", "network_spectrum", "networks"),
+    "The energy of random graphs": (
+        *("delta_energy", "energy_slope", "controls", "residuals", "extrapolation"),
+    ),
+    "Finding groups in random graphs": ("detection", "thresholds"),
+    "The spectrum of random graphs": (
+        *("second_eigenvalue", "spectrum", "modularity", "projection", "correlation"),
+        *("eigenvector", "label_spectrum", "best_eigenvector"),
+    ),
+    "Your own statistics": ("statistics",),
+}
+NAMES = {name: part for part, names in PARTS.items() for name in names}

@@ -54,8 +54,8 @@ def detection(rows: Rows) -> Plot:
     """Which method finds the groups?
 
     Each point is how well the groups that a method finds match the true ones: an overlap of 1 is
-    perfect, and 0 is a guess. In a small graph, luck can lift a method above the best that is
-    possible in an infinite one, and let it start before the threshold.
+    perfect. In a small graph even a guess scores a little above 0, and a method can start before
+    the threshold. A method that cuts the groups into many pieces, as Leiden often does, scores 0.
 
     detectability run study race
     """

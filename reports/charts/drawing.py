@@ -2,7 +2,7 @@ import altair as alt
 
 from reports.marks import PALETTE, layer
 from reports.plot import Column, Plot, tooltip
-from reports.rows import Rows
+from reports.rows import Rows, of_layer
 from reports.selects import AT_DELTA
 
 DATA = f"""
@@ -57,15 +57,19 @@ def drawing(rows: Rows) -> Plot:
     """What does the network look like?
 
     Each colour is a group: one that was found, in a real network, or a true one in a model. The
-    layout pulls joined nodes together, and knows nothing of the groups. Colours repeat after 14. A
-    network of over 1,500 nodes is drawn as its groups, with the strongest links between them.
+    layout pulls joined nodes together, and knows nothing of the groups. A dot is a node, or a whole
+    group where the title says so.
 
     detectability network FILE
     """
     unit = alt.Scale(domain=[-0.04, 1.04], nice=False)
     x, y = alt.X("x:Q"), alt.Y("y:Q")
+    found = sorted({row["found"] for row in of_layer(rows, "dot")})
+    key = alt.Legend(title=None, values=found, labelExpr="'group ' + datum.value", columns=4)
     colour = alt.Color(
-        "colour:N", legend=None, scale=alt.Scale(domain=[*range(len(COLOURS))], range=COLOURS)
+        "colour:N",
+        legend=key if len(found) <= len(COLOURS) else None,  # beyond that, the colours repeat
+        scale=alt.Scale(domain=[*range(len(COLOURS))], range=COLOURS),
     )
     lines = layer("line").mark_rule(color="#777777", strokeWidth=0.6, aria=False)
     dots = layer("dot").transform_calculate(colour=f"datum.found % {len(COLOURS)}")

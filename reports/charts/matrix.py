@@ -49,8 +49,9 @@ TABLE = [
 def matrix(rows: Rows) -> Plot:
     """Where do the edges lie?
 
-    This is the adjacency matrix, which has a row and a column for each node. The nodes are ordered
-    by group and then by degree. A darker cell has more edges, and each orange square is a group.
+    This is the adjacency matrix, which has a row and a column for each node, in order of group and
+    then of degree. Each orange square is a group, and an edge is dark. From 100 nodes, several
+    share a cell, whose shade shows how many edges it holds.
 
     detectability network FILE
     """

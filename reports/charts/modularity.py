@@ -16,8 +16,8 @@ def modularity(rows: Rows) -> Plot:
     """Does modularity follow Radicchi's prediction?
 
     Each point is the mean top eigenvalue of the modularity matrix, which rises once that matrix
-    sees the groups. Where all degrees are equal, the threshold is twice as far out. For a power
-    law, the eigenvalue is divided by q₂/q₁, the ratio of the first two moments of that law.
+    sees the groups. Where all degrees are equal, the threshold is twice as far out. Any panel of
+    a power law is scaled by the spread of its degrees, so that all sizes share his line.
 
     detectability run study heterogeneous-fig2
     """

@@ -18,7 +18,8 @@ def second_eigenvalue(rows: Rows) -> Plot:
 
     Each point is the mean size of the second-largest eigenvalue. It stays at the edge of the bulk
     until the groups lift it out. In a sparse graph, nodes of unusually high degree widen the bulk,
-    and hide it until after the threshold. Only the cavity theory counts them.
+    and hide it until after the threshold. Only the cavity theory counts them, though it is rough
+    below about 1,000 nodes.
 
     detectability run study energy-fig2
     """

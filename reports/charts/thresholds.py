@@ -35,7 +35,8 @@ def thresholds(rows: Rows) -> Plot:
     """Where does each signal first see the groups?
 
     A point is a signal's effective threshold: from there on, it stands clear of its own noise in
-    graphs with no groups. A bar runs between the measured strengths that bracket it. The
+    graphs with no groups. A method's signal is its overlap, which can rise before its eigenvalue
+    does. A bar runs between the measured strengths that bracket the point. The
     theoretical threshold is that of an infinite graph, so in a finite one the effective threshold
     can fall below it as well as above. A signal that never stands clear is left out.
 

@@ -34,6 +34,19 @@ def test_one_panel_is_a_plain_chart(computed, tmp_path):
     assert all(text in svg for text in (">Across<", ">Up<", "values from −7 to 7", "h123v"))
 
 
+def test_a_title_replaces_a_lone_panels_own(computed, tmp_path):
+    for title, texts in ((None, (True, False)), ("Mine", (False, True)), ("", (False, False))):
+        reports.figure("delta_energy", tmp_path / "a.svg", computed, panels="k = 5", title=title)
+        svg = (tmp_path / "a.svg").read_text("utf-8")
+        assert ("planted partition" in svg, ">Mine<" in svg) == texts
+
+
+def test_a_small_networks_matrix_has_a_cell_for_each_edge(tmp_path):
+    compute.run_network("example:les-miserables", nulls=0, store=tmp_path, quiet=True)
+    cells = [row for row in reports.matrix(tmp_path).datasets["rows"] if row["layer"] == "cell"]
+    assert [(row["x2"] - row["x"], row["density"]) for row in cells] == [(1, 1)] * 2 * 254
+
+
 def test_where_hides_points_and_changes_no_value(computed):
     whole = measured(reports.delta_energy(computed))
     part = measured(reports.delta_energy(computed, where="k = 5 and delta in (4, 8)"))

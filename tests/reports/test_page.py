@@ -99,7 +99,7 @@ def test_text_from_the_store_stays_text(empty, add, show):
     [
         (
             7,
-            "k = 5: at δ = 2 its mean has changed by −3.00\xa0±\xa00.47",
+            "k = 5, its mean has changed by −3.00\xa0±\xa00.47 at δ = 2",
         ),
         (9, "was not seen to move"),
     ],
