@@ -31,6 +31,7 @@ papers: $(VENV)/.installed
 	for study in $(STUDIES); do $(RUN) detectability run study $$study --store $(STORE) || exit; done
 
 findings: $(VENV)/.installed
+	$(RUN) detectability theory --store $(STORE)
 	for view in $(TABLES); do \
 		$(RUN) detectability sql "from $$view" --store $(STORE) --out docs/findings/$$view.csv || exit; done
 	$(DRAW) delta_energy --panels ppm --zoom --out docs/findings/delta-energy.png

@@ -130,7 +130,6 @@ def remove_command(
     Example:
     detectability store remove --where "k = 5 and delta > 6" --yes
     """
-
     chosen, held = select(opened := Store.open(store), where)
     if not chosen:
         print("No row meets that condition, and nothing was removed.")
@@ -167,7 +166,6 @@ def restore_command(
     detectability store remove --where "delta > 6" --yes
     detectability store restore
     """
-
     print(f"Restored {counted(restore(opened := Store.open(store), name), 'row')}.")
     if left := removals(opened):
         print(f"Still set aside: {', '.join(left)}.")
