@@ -111,8 +111,8 @@ def _verdict(row: Row) -> str:
         ]
     else:
         said = [
-            f"The spectrum shows structure beyond {beyond} {p}. That does not test any one "
-            "division, and other kinds of order pass too, such as a grid's."
+            f"The spectrum shows structure beyond {beyond} {p}. That need not be groups, since "
+            "a grid passes too, and it does not test any one division."
         ]
         if row["participation"] is None:
             said.append(
