@@ -89,7 +89,7 @@ def test_files_of_one_name_never_mix_and_labels_reuse_the_nulls(test, tmp_path):
 @pytest.mark.parametrize(
     ("graph", "words"),
     [
-        (nx.watts_strogatz_graph(200, 6, 0), "need not be communities"),
+        (nx.watts_strogatz_graph(200, 6, 0), "need not be groups"),
         (
             nx.compose(nx.gnm_random_graph(500, 1250, seed=1), nx.complete_graph(8)),
             "such as a clique",
@@ -103,7 +103,7 @@ def test_files_of_one_name_never_mix_and_labels_reuse_the_nulls(test, tmp_path):
 def test_what_has_no_communities_is_not_said_to(test, graph, words):
     said = " ".join(queries.reading(test(graph)).nulls.paragraphs)
     assert words in said
-    assert "communities" not in said.replace("need not be communities", "")
+    assert "communities" not in said.replace("need not be groups", "")
 
 
 def test_the_weighted_nulls_disagree_on_the_energy(test):
