@@ -35,7 +35,8 @@ QUERIES = {
         order by all
     """,
     "The theory's effective threshold at k = 5": """
-        select distinct n, effective_threshold from cavity where curve like 'ppm n=% k=5' order by n
+        select distinct curve, effective_threshold from cavity
+        where curve like 'ppm n=% k=5' order by effective_threshold
     """,
     "The worst miss in |λ2|, in per cent": """
         select
