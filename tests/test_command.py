@@ -28,7 +28,8 @@ def test_the_one_command_whatever_the_folder_holds(python, crowd, tmp_path):
     assert run("--version").stdout.startswith("detectability 0.")
     assert "Did you mean 'report'" in run("reports", status=2).stderr
     assert "detectability report" in run("run", *SMALL).stdout
-    assert "α = 0.04" in run("network", "example:karate", "--labels=club", "--nulls=2").stdout
+    said = run("network", "example:karate", "--labels=club", "--nulls=2").stdout
+    assert "differ by 4% of the total" in " ".join(said.split())
     assert "9 rows in all" in run("store", "status").stdout
     run("sql", "--out", "tables")
     assert len((tmp_path / "tables/delta_energy.csv").read_text().splitlines()) == 5

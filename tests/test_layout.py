@@ -20,7 +20,8 @@ ARROWS = {
 }
 MAY_QUERY = {
     *(f"compute/api/{name}.py" for name in ("study", "network", "upkeep")),
-    *(f"compute/cli/{name}.py" for name in ("network", "result", "upkeep")),
+    *(f"compute/cli/{name}.py" for name in ("network", "upkeep")),
+    *(f"compute/cli/{name}.py" for name in ("printing", "scores", "spectra")),
     *("compute/planning/planner.py", "compute/execution/engine.py", "compute/groups/result.py"),
 }
 
