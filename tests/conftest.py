@@ -1,14 +1,17 @@
 import os
+import random
 import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import polars as pl
 import pytest
 from threadpoolctl import threadpool_limits
 
 import compute
+from compute.execution import engine
 from compute.machine import ONE_THREAD
 from ingest.models.ppm import PlantedPartition
 from store import Store
@@ -30,6 +33,13 @@ def _one_thread():
     """The tests' matrices are small, and BLAS threads only slow them down."""
     with threadpool_limits(1):
         yield
+
+
+@pytest.fixture(autouse=True)
+def _repeatable_seeds(request, monkeypatch):
+    """A run with no seed draws one from the test's name. In another process it needs --seed."""
+    draws = random.Random(request.node.name)
+    monkeypatch.setattr(engine, "secrets", SimpleNamespace(randbelow=draws.randrange))
 
 
 @pytest.fixture(scope="session")

@@ -5,7 +5,7 @@ import pytest
 from queries import catalog
 
 PACKAGES = "ingest", "compute", "store", "queries", "reports"
-SMALL = "ppm", "--n=20", "--k=3", "--delta=1", "--realizations=3", "--workers=1"
+SMALL = "ppm", "--n=20", "--k=3", "--delta=1", "--realizations=3", "--workers=1", "--seed=1"
 
 
 @pytest.fixture
@@ -28,7 +28,7 @@ def test_the_one_command_whatever_the_folder_holds(python, crowd, tmp_path):
     assert run("--version").stdout.startswith("detectability 0.")
     assert "Did you mean 'report'" in run("reports", status=2).stderr
     assert "detectability report" in run("run", *SMALL).stdout
-    said = run("network", "example:karate", "--labels=club", "--nulls=2").stdout
+    said = run("network", "example:karate", "--labels=club", "--nulls=2", "--seed=1").stdout
     assert "differ by 4% of the total" in " ".join(said.split())
     assert "9 rows in all" in run("store", "status").stdout
     run("sql", "--out", "tables")

@@ -119,7 +119,7 @@ def test_a_new_column_model_method_and_view_are_a_file_and_a_line_each(root, tmp
     shutil.copytree(root / "tests/store/version-1", tmp_path / "results")
     assert "NULL" in python("-m", "queries", "select max(leaf_share) from leaves").stdout
     options = "--n=200", "--k=4", "--delta=6", "--share=0.25", "--measure=extremes", "--workers=1"
-    python("-m", "compute.run", "core", *options, "--method=degree", "--realizations=3")
+    python("-m", "compute.run", "core", *options, "--method=degree", "--realizations=3", "--seed=1")
     text = """
         select leaf_share > 0, overlap > 0.2 from leaves join detection using (curve)
         where method = 'degree'

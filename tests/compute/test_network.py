@@ -38,7 +38,8 @@ def test(tmp_path):
 
 def test_the_command_reads_the_karate_club(python, tmp_path):
     nx.write_gml(nx.relabel_nodes(KARATE, {0: "=1+1", 33: "-7"}), tmp_path / "karate.gml")
-    command = "-m", "compute.run", "network", "karate.gml", "--labels=club", "--nulls=39"
+    options = "--labels=club", "--nulls=39", "--seed=1"
+    command = "-m", "compute.run", "network", "karate.gml", *options
     done = python(*command, "--export=groups.csv")
     assert "weights, which are not used" in done.stderr
     said = " ".join(done.stdout.split())

@@ -62,7 +62,7 @@ def test_an_empty_store_has_no_empty_sections(empty, show):
     assert "Nothing has been measured" in page.inner_text("#opening")
 
 
-@pytest.mark.parametrize(("measure", "rows"), [("precise", 1), ("energy", 5)])
+@pytest.mark.parametrize(("measure", "rows"), [("precise", 1), ("energy", 30)])
 def test_a_sparse_store_draws_what_it_can(empty, show, measure, rows):
     settings = {"n": [20, 30], "k": 3, "delta": -2, "measure": measure, "realizations": rows}
     compute.run_study("ppm", store=empty.root, quiet=True, **settings)

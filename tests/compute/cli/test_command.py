@@ -19,7 +19,8 @@ def gone(processes):
 
 
 def test_a_run_ends_with_its_table_and_the_next_command(python):
-    done = python("-m", "compute.run", "ppm", "--n", 64, "--k", 5, "--k-ab", 4, "--store", "a b")
+    options = "--n", 64, "--k", 5, "--k-ab", 4, "--seed", 1, "--store", "a b"
+    done = python("-m", "compute.run", "ppm", *options)
     assert "200 graphs at 2 points, measure precise" in done.stderr
     title, answer, table, *_ = done.stdout.strip().split("\n\n")
     assert title == "planted partition, n = 64, k = 5"

@@ -164,7 +164,7 @@ def test_scores_are_merged_and_removed_with_their_graphs(run, tmp_path):
 
 def test_the_command_prints_the_scores(python, tmp_path):
     (tmp_path / "mine.py").write_text("def one(graph):\n    return [0] * graph.n")
-    options = "ppm", "--n=300", "--k=10", "--delta=20", "--realizations=2"
+    options = "ppm", "--n=300", "--k=10", "--delta=20", "--realizations=2", "--seed=1"
     out = python("-m", "compute.run", *options, "--method=belief_propagation,mine:one").stdout
     rows = [line.split() for line in out.splitlines()]
     assert ["20", "belief_propagation*", "2", "1.000"] in [row[:4] for row in rows]
