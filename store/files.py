@@ -100,6 +100,8 @@ def write(rows: pa.Table, path: Path, footer: Footer) -> None:
         "use_dictionary": [leaf for leaf in repetitive if leaf != "realization"],
         "write_statistics": [field.name for field in fields if not pa.types.is_list(field.type)],
         "write_page_checksum": True,
+        "write_batch_size": ROW_GROUP,  # each batch and page has a cost, even in an empty column
+        "max_rows_per_page": ROW_GROUP,
         "store_schema": False,
     }
     with _native(path, "w") as file, pq.ParquetWriter(file, rows.schema, **options) as writer:
