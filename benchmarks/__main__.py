@@ -41,14 +41,14 @@ BENCHMARKS = {
 
 
 def main(
-    only: Annotated[list[str] | None, typer.Argument(help="Such as: sparse groups")] = None,
+    only: Annotated[list[str] | None, typer.Argument(help="Such as: sparse 'groups peers'")] = None,
     full: Annotated[bool, typer.Option(help="All, at the manual's sizes: three hours.")] = False,
     networks: Annotated[Path | None, typer.Option(help="A folder of public networks.")] = None,
     graph_tool: Annotated[Path | None, typer.Option(help="A Python that has graph-tool.")] = None,
 ) -> None:
     given, failed = {"networks": networks, "graph_tool": graph_tool}, []
     for name, short in BENCHMARKS.items():
-        if (only and name.split()[0] not in only) or (short is None and not full):
+        if (only and not name.startswith((*only,))) or (short is None and not full):
             continue
         print(f"\n{name}", flush=True)
         if lacking := [key for key, path in given.items() if key in name and not path]:
