@@ -95,21 +95,21 @@ FINDINGS = [
         "{threshold:.1f}.{others}",
         """
         select
-            count(distinct curve) filter (z > 4) over () as moved,
+            count(distinct curve) filter (moves) over () as moved,
             count(distinct curve) over () as curves,
             if(curves = 1, '', format(
                 ' That is the clearest case. The change passes four standard errors in {} of {} '
                 || 'settings.', moved, curves
             )) as others,
             curve, delta, threshold, delta_energy as value, delta_energy_se as se
-        from below qualify moved > 0 order by z desc limit 1
+        from below qualify moved > 0 order by abs(value) / se desc limit 1
         """,
     ),
     (
         "delta_energy",
         "{energy} It was not seen to move before the groups’ strength δ reaches {definition}. Its "
         "change is within four standard errors of zero at the {points:point} measured there.",
-        "select count(*) as points from below having max(z) <= 4",
+        "select count(*) as points from below having not bool_or(moves)",
     ),
     (
         "delta_energy",
@@ -166,9 +166,12 @@ FINDINGS = [
 ]
 BELOW = """
     with below as (
-        select *, abs(delta_energy) / delta_energy_se as z from delta_energy
-        where delta != 0 and abs(delta) < threshold and delta_energy_se > 0 and realizations >= 10
-            and not delta_moves_degrees(model, curve)
+        select
+            *,
+            moves_below_threshold(
+                model, curve, delta, threshold, realizations, delta_energy, delta_energy_se
+            ) as moves
+        from delta_energy where moves is not null
     )
 """
 

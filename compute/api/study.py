@@ -24,7 +24,10 @@ RESULT = """
         curve, l.model, l.n, l.k, l.gamma, delta, l.realizations,
         e.* exclude (curve, model, n, k, gamma, delta, realizations)
             replace (p.threshold as threshold),
-        lambda_2_abs, lambda_2_abs_se, modularity_lambda, modularity_lambda_se, axis, baseline
+        lambda_2_abs, lambda_2_abs_se, modularity_lambda, modularity_lambda_se, axis, baseline,
+        moves_below_threshold(
+            l.model, curve, delta, p.threshold, e.realizations, delta_energy, delta_energy_se
+        ) as moves_below
     from second_eigenvalue as l
     left join delta_energy as e using (curve, delta)
     left join (
@@ -53,7 +56,7 @@ def run_study(study: Study = "quickstart", **settings: Any) -> pl.DataFrame:
     """
     outcome = study_outcome(study, settings)
     scored = settings.get("methods") or (outcome.points.is_empty() and len(outcome.scores))
-    return outcome.scores if scored else outcome.points
+    return outcome.scores if scored else outcome.points.drop("moves_below", strict=False)
 
 
 class Outcome(NamedTuple):

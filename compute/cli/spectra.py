@@ -60,12 +60,10 @@ def _spectral_answer(rows: pl.DataFrame) -> Iterator[str]:
         yield f"The second eigenvalue's mean size is {', and '.join(ends)}."
     if threshold := last["threshold"]:
         yield f"The detectability threshold is at delta = {threshold:.2f}."
-        is_below = pl.col("delta").abs().is_between(0, threshold, "none")
-        below = rows.filter(is_below, pl.col("delta_energy_se") > 0, pl.col("realizations") >= 10)
-        if len(below):
+        if len(below := rows.drop_nulls("moves_below")):
             z = (below["delta_energy"] / below["delta_energy_se"]).abs()
             clearest = below.row(z.arg_max(), named=True)
-            if (z > 4).any():
+            if clearest["moves_below"]:
                 yield f"Even below it there is a change, of {at(clearest, 'delta_energy')}."
             else:
                 yield "Below it, each change is within four standard errors of zero."

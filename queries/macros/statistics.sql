@@ -2,6 +2,14 @@
 
 create or replace macro standard_error(x) as stddev_samp(x) / sqrt(count(x));
 
+-- Whether ΔE is four errors from zero below the threshold. NULL where that would be no finding.
+create or replace macro moves_below_threshold(model, curve, delta, threshold, graphs, change, se) as
+    case
+        when delta != 0 and abs(delta) < threshold and se > 0 and graphs >= 10
+            and not delta_moves_degrees(model, curve)
+        then abs(change) > 4 * se
+    end;
+
 -- The 97.5% point of Student's t: a polynomial in 1/dof fitted to its logarithm, good to 1e-5.
 create or replace macro t95_of_inverse(x) as
     1.959963985 * exp(x * (1.2104191 + x * (0.7064562 + x * (0.1601378 + x * (-0.2600429

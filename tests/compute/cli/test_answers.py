@@ -1,9 +1,10 @@
 """The sentences that a run ends with claim only what its rows show."""
 
-import polars as pl
 import pytest
 
 import compute
+import queries
+from compute.api.study import RESULT
 from compute.cli.scores import show_scores
 from compute.cli.spectra import show_spectra
 
@@ -13,15 +14,19 @@ def said(capsys):
 
 
 @pytest.mark.parametrize(
-    ("change", "sentence"),
-    [(0.05, "there is a change, of 0.050 ± 0.010 at delta = 2"), (0.03, "within four standard")],
+    ("model", "change", "sentence"),
+    [
+        ("ppm", 0.07, "Even below it there is a change, of 0.070 ± 0.014 at delta = 2."),
+        ("ppm", 0.05, "Below it, each change is within four standard errors of zero."),
+        ("dcsbm", 0.07, ""),  # its delta moves the degrees, and so the energy
+    ],
 )
-def test_a_curve_that_crosses_zero_near_the_threshold(capsys, change, sentence):
-    shared = {"curve": "ppm n=100 k=5", "axis": "delta", "baseline": 0.0, "threshold": 4.47}
-    shared |= {"realizations": 40, "theory_cavity": None, "delta_energy_plain": None}
-    changes = {"delta_energy": [0, change, 0, -1], "delta_energy_se": [0, 0.01, 0.01, 0.01]}
-    show_spectra(pl.DataFrame(shared | changes | {"delta": [0.0, 2, 4, 8]}, strict=False))
-    assert sentence in said(capsys)
+def test_a_curve_that_crosses_zero_near_the_threshold(capsys, empty, add, model, change, sentence):
+    for delta, level in ((0, 10), (2, 10 + change), (4, 10), (8, 9)):
+        energies = [level - 0.03, level + 0.03] * 5
+        add(delta, model=model, kesten_stigum=4.47, lambda_2_abs=5, energy=energies)
+    show_spectra(queries.sql(RESULT, empty.root))
+    assert f"threshold is at delta = 4.47. {sentence or 'delta graphs'}" in said(capsys)
 
 
 def test_a_start_comes_with_its_range_and_pieces_are_explained(capsys, tmp_path):
