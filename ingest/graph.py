@@ -13,21 +13,23 @@ lazy import networkx
 
 from ingest.jit import jit
 
+Array = NDArray[Any]
+
 
 @dataclass(frozen=True, eq=False)
 class Graph:
     """An undirected graph: a symmetric matrix and, if known, each node's group and name."""
 
     adjacency: csr_array
-    labels: NDArray[Any] | None = None
-    names: NDArray[Any] | None = None
+    labels: Array | None = None
+    names: Array | None = None
 
     @classmethod
     def from_edges(
         cls,
         n: int,
         edges: NDArray[np.int32],
-        labels: NDArray[Any] | None = None,
+        labels: Array | None = None,
         weights: NDArray[np.float64] | None = None,
     ) -> Graph:
         """Build a graph from distinct pairs of distinct nodes, one pair a row."""
@@ -43,7 +45,7 @@ class Graph:
         n: int,
         edges: NDArray[np.int32],
         half_loops: NDArray[np.int32],
-        labels: NDArray[Any] | None,
+        labels: Array | None,
     ) -> Graph:
         """Repeated edges add up. A loop adds 2 to the diagonal, and a half loop 1."""
         indptr, indices = _neighbour_lists(n, edges)
@@ -136,7 +138,7 @@ def _blank(n: int) -> csr_array:
     return csr_array((n, n))
 
 
-def distinct_pairs(one: NDArray[Any], two: NDArray[Any]) -> NDArray[np.int32]:
+def distinct_pairs(one: Array, two: Array) -> NDArray[np.int32]:
     """The pairs that some arc joins, in order and with the larger node first. No loops."""
     keys = np.maximum(one, two).astype(np.int64) << 32 | np.minimum(one, two)
     keys = keys[one != two]
@@ -147,7 +149,7 @@ def distinct_pairs(one: NDArray[Any], two: NDArray[Any]) -> NDArray[np.int32]:
 
 @jit()
 def _lower_triangle(
-    indptr: NDArray[Any], indices: NDArray[Any], data: NDArray[np.float64]
+    indptr: Array, indices: Array, data: NDArray[np.float64]
 ) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
     pairs, weights, edge = np.empty((len(data) // 2, 2), np.int32), np.empty(len(data) // 2), 0
     for i in range(len(indptr) - 1):
@@ -160,7 +162,7 @@ def _lower_triangle(
 
 @jit()
 def _row_sums(
-    indptr: NDArray[Any], indices: NDArray[Any], weights: NDArray[Any], group: NDArray[np.int32]
+    indptr: Array, indices: Array, weights: Array, group: NDArray[np.int32]
 ) -> NDArray[np.float64]:
     """Each node's loop, strength and Δs, in one pass over the edges."""
     sums = np.empty((3, len(group)))
@@ -176,7 +178,7 @@ def _row_sums(
 
 
 @jit()
-def _neighbour_lists(n: int, edges: NDArray[np.int32]) -> tuple[NDArray[Any], NDArray[Any]]:
+def _neighbour_lists(n: int, edges: NDArray[np.int32]) -> tuple[Array, Array]:
     """A counting sort: several times faster than SciPy's general conversion from triples."""
     cursor = np.zeros(n + 2, np.int32)
     for end in edges.ravel():
@@ -195,8 +197,8 @@ def _neighbour_lists(n: int, edges: NDArray[np.int32]) -> tuple[NDArray[Any], ND
 
 @jit()
 def _renumbered(
-    indptr: NDArray[Any], indices: NDArray[Any], weights: NDArray[Any] | None, order: NDArray[Any]
-) -> tuple[NDArray[Any], ...]:
+    indptr: Array, indices: Array, weights: Array | None, order: Array
+) -> tuple[Array, ...]:
     """Each node in turn joins its neighbours' lists, which so come out sorted."""
     starts, cursor = np.zeros(len(indptr), np.int32), np.empty(len(order), np.int32)
     for i, old in enumerate(order):
@@ -216,8 +218,8 @@ def _renumbered(
 
 @jit()
 def _count_repeats(
-    indptr: NDArray[Any], indices: NDArray[Any], half_loops: NDArray[np.int32]
-) -> tuple[NDArray[Any], ...]:
+    indptr: Array, indices: Array, half_loops: NDArray[np.int32]
+) -> tuple[Array, ...]:
     n, room = len(indptr) - 1, len(indices) + len(half_loops)
     starts, columns, weights = (
         np.zeros(n + 1, np.int32),

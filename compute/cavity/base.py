@@ -3,12 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from ingest.graph import Array
 
 
 @dataclass(frozen=True)
@@ -25,9 +23,8 @@ class Degrees:
 
     def with_theta(self, theta: Array, counts: Array, spacing: float) -> Degrees:
         """Values whose logarithms are within `spacing` count as one, at their mean."""
-        band = np.unique(np.floor(np.log(np.maximum(theta, 1e-3)) / spacing), return_inverse=True)[
-            1
-        ]
+        steps = np.floor(np.log(np.maximum(theta, 1e-3)) / spacing)
+        band = np.unique_inverse(steps).inverse_indices
         totals = np.bincount(band, counts)
         means = np.bincount(band, counts * theta) / totals
         return Degrees(self.k, (*means.tolist(),), (*(totals / totals.sum()).tolist(),))

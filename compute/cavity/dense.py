@@ -6,8 +6,8 @@ sparsity, so it is taken from the semicircle and its first corrections: their Δ
 
 import numpy as np
 
-from compute.cavity.base import Array
 from compute.cavity.heights import heights
+from ingest.graph import Array
 
 HUGE = 10**7  # nodes for each unit of k, which pass for ∞
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from compute.cavity.base import Array
+from ingest.graph import Array
 
 LOWEST = 2e-5  # of the bulk's width
 

@@ -14,9 +14,10 @@ from functools import lru_cache
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from compute.cavity.base import Array, Degrees, Resolution
+from compute.cavity.base import Degrees, Resolution
 from compute.cavity.heights import cycle_sum, heights
 from compute.cavity.trees import Trees, grow
+from ingest.graph import Array
 
 NEGLIGIBLE = 1e-4  # an x μ whose cube adds nothing
 

@@ -11,7 +11,8 @@ from functools import lru_cache
 import numpy as np
 
 from compute.cavity import spectrum
-from compute.cavity.base import Array, Degrees, Resolution
+from compute.cavity.base import Degrees, Resolution
+from ingest.graph import Array
 
 POINTS = 14  # values of λ that are solved together
 SHARPNESS = 70  # λ over the blur

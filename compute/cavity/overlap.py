@@ -9,7 +9,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.polynomial import Chebyshev
 
-from compute.cavity.base import Array, Resolution
+from compute.cavity.base import Resolution
+from ingest.graph import Array
 
 CERTAIN = 30  # the signal x²/k from which the overlap is 1 to seven digits
 STRONGEST = 6  # of a message, since one that is sure would be infinite

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from compute.cavity.base import Array, Resolution
+from compute.cavity.base import Resolution
 from compute.cavity.heights import cycle_sum, heights
+from ingest.graph import Array
 
 WINDINGS = 40
 

@@ -14,7 +14,8 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import j0, j1, roots_legendre
 
-from compute.cavity.base import Array, Degrees, Resolution, fixed_point
+from compute.cavity.base import Degrees, Resolution, fixed_point
+from ingest.graph import Array
 
 SIGMAS = 6  # of the blur, in the range of s
 

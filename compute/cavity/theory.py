@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from compute.cavity import dense, outlier, regular, spectrum
-from compute.cavity.base import COARSE, FINE, Array, Degrees, Resolution
+from compute.cavity.base import COARSE, FINE, Degrees, Resolution
 from compute.cavity.loops import expansion
 from compute.cavity.overlap import best_overlap
+from ingest.graph import Array
 from ingest.models.limits import LocalLimit, NoTheoryError
 
 LEAST_NODES = 50

@@ -10,7 +10,8 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import gammaln
 
-from compute.cavity.base import Array, Degrees, fixed_point
+from compute.cavity.base import Degrees, fixed_point
+from ingest.graph import Array
 
 STENCIL = 8
 

@@ -7,8 +7,7 @@ So each mean follows from the degrees' generating functions, taken at roots of u
 import numpy as np
 from scipy.special import log1p
 
-from compute.solvers.kernels.band import Array
-from ingest.graph import Graph
+from ingest.graph import Array, Graph
 from ingest.models.blocks import BlockModel, Runs
 
 NODE_SUMS = ("sqrt_degree", "square_degree", "degree_0", "degree_1", "degree_2")

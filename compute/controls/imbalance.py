@@ -10,8 +10,7 @@ has mean zero. The sum in its first term follows X - ⟨X⟩, and so the whole f
 
 import numpy as np
 
-from compute.solvers.kernels.band import Array
-from ingest.graph import Graph
+from ingest.graph import Array, Graph
 from ingest.models.blocks import Runs
 
 

@@ -12,10 +12,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from compute.controls.rules import Nodes
-from compute.solvers.kernels.band import Array
 from compute.solvers.kernels.inverse import negated_inverse, tiled_square
 from compute.solvers.kernels.lanes import WIDTH
 from compute.solvers.kernels.toggles import toggle_sums
+from ingest.graph import Array
 from ingest.models.blocks import Runs
 
 FLOAT32_CONDITION = 2e4  # of A² + y²

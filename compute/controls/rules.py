@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.polynomial.legendre import leggauss, legvander
 
-from compute.solvers.kernels.band import Array
+from ingest.graph import Array
 from ingest.models.blocks import BlockModel
 
 

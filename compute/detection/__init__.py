@@ -18,8 +18,7 @@ from compute.detection import (
     non_backtracking,
     tuned_bethe_hessian,
 )
-from compute.solvers.kernels.band import Array
-from ingest.graph import Graph
+from ingest.graph import Array, Graph
 
 Method = Callable[[Graph, int, np.random.Generator], Array | None]
 

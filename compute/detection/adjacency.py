@@ -3,9 +3,8 @@
 import numpy as np
 
 from compute.detection.spectral import adjacency_of, grouped
-from compute.solvers.kernels.band import Array
 from compute.solvers.leading import largest, without_top
-from ingest.graph import Graph
+from ingest.graph import Array, Graph
 
 
 def find(graph: Graph, q: int, rng: np.random.Generator) -> Array:

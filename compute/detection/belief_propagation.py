@@ -13,8 +13,7 @@ from compute.detection import adjacency, bethe_hessian
 from compute.detection.blocks import Blocks
 from compute.detection.messages import Messages
 from compute.detection.spectral import as_counts
-from compute.solvers.kernels.band import Array
-from ingest.graph import Graph
+from ingest.graph import Array, Graph
 
 MOST_SWEEPS = 200
 SETTLED = 2e-3  # the change in a sweep, against how far the beliefs are from the prior

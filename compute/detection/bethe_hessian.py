@@ -9,9 +9,8 @@ from dataclasses import replace
 import numpy as np
 
 from compute.detection.spectral import adjacency_of, branching, grouped
-from compute.solvers.kernels.band import Array
 from compute.solvers.leading import Operator, largest, without_top
-from ingest.graph import Graph
+from ingest.graph import Array, Graph
 
 
 def find(graph: Graph, q: int, rng: np.random.Generator) -> Array | None:

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from compute.solvers.kernels.band import Array
+from ingest.graph import Array
 
 FLOOR = 1e-6  # of the mean affinity. At 0, one edge could rule a group out for good
 LEAST_MASS = 0.1  # in mean nodes. The affinity of a group that empties would grow without end

@@ -6,8 +6,7 @@ import numpy as np
 import scipy
 from scipy.sparse import csc_array
 
-from compute.solvers.kernels.band import Array
-from ingest.graph import Graph
+from ingest.graph import Array, Graph
 
 SAMPLE = 200  # nodes for each group, which are enough to place the centres
 ROUNDS, TRIES = 30, 20  # the tries are shared among the groups

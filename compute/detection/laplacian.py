@@ -8,10 +8,9 @@ from dataclasses import replace
 import numpy as np
 
 from compute.detection.spectral import adjacency_of, grouped
-from compute.solvers.kernels.band import Array
 from compute.solvers.leading import largest
 from ingest.components import components
-from ingest.graph import Graph
+from ingest.graph import Array, Graph
 
 SMALL = 0.1  # of a group's mean size. Each such component would take an eigenvector for itself
 

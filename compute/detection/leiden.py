@@ -5,9 +5,8 @@ It chooses the number of groups itself, and finds only assortative ones.
 
 import numpy as np
 
-from compute.solvers.kernels.band import Array
 from ingest.functions.seeding import seeded
-from ingest.graph import Graph
+from ingest.graph import Array, Graph
 
 
 def find(graph: Graph, _: int, rng: np.random.Generator) -> Array:

@@ -15,7 +15,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from compute.detection.blocks import Blocks
-from compute.solvers.kernels.band import Array
+from ingest.graph import Array
 from ingest.jit import jit
 
 LEAST = 1e-12  # that one edge can multiply a belief by, so that FACTORS of them cannot underflow

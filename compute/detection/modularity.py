@@ -3,9 +3,8 @@
 import numpy as np
 
 from compute.detection.spectral import adjacency_of, grouped
-from compute.solvers.kernels.band import Array
 from compute.solvers.leading import largest
-from ingest.graph import Graph
+from ingest.graph import Array, Graph
 
 SPURIOUS = 0.03  # the share of a negative eigenvalue that may come from the null term
 

@@ -10,11 +10,10 @@ import math
 import numpy as np
 
 from compute.detection.spectral import adjacency_of, branching, grouped
-from compute.solvers.kernels.band import Array
 from compute.solvers.kernels.lanes import WIDTH
 from compute.solvers.leading.block import Block
 from compute.solvers.leading.operator import Operator, Pairs
-from ingest.graph import Graph
+from ingest.graph import Array, Graph
 
 MOST_STEPS = 400  # which lift an eigenvalue 3% outside the bulk over a million others
 SETTLING = 20  # steps

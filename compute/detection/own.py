@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from compute.solvers.kernels.band import Array
 from ingest.functions.seeding import seeded
 from ingest.functions.user import UserFunction
-from ingest.graph import Graph
+from ingest.graph import Array, Graph
 from store.errors import InputError, UserError
 
 COUNT = re.compile(r"q|((n|num|number_of)_?)?(groups|clusters|communities|blocks)")

@@ -8,8 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array, eye_array, hstack
 lazy from scipy.sparse.csgraph import min_weight_full_bipartite_matching as matching
 
-from compute.solvers.kernels.band import Array
-from ingest.graph import Graph
+from ingest.graph import Array, Graph
 from ingest.jit import jit
 
 

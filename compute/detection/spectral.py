@@ -4,9 +4,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from compute.detection.embedding import k_means
-from compute.solvers.kernels.band import Array
 from compute.solvers.leading import Operator
-from ingest.graph import Graph
+from ingest.graph import Array, Graph
 
 
 def as_counts(graph: Graph) -> Graph:

@@ -11,9 +11,8 @@ from dataclasses import replace
 import numpy as np
 
 from compute.detection.spectral import adjacency_of, branching, grouped
-from compute.solvers.kernels.band import Array
 from compute.solvers.leading import largest, without_top
-from ingest.graph import Graph
+from ingest.graph import Array, Graph
 
 ROUNDS, SETTLED = 12, 0.005
 LEAST_R = 1.05  # at 1, each small component would take an eigenvector for itself

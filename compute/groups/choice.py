@@ -15,7 +15,7 @@ from compute.groups.partition import LEAST_EVIDENCE, Partition
 from compute.groups.prepared import Prepared
 from compute.groups.search import sampled, search, with_count
 from compute.groups.spectrum import Spectrum, beyond_hubs
-from compute.solvers.kernels.band import Array
+from ingest.graph import Array
 
 FEW = 16  # groups, beyond which sampling gives the chances sooner than belief propagation
 MANY = 50  # groups from the search, beyond which the spectrum is not asked for more

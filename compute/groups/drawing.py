@@ -7,9 +7,8 @@ from scipy.sparse import csr_array, triu
 lazy import igraph
 
 from compute.detection.belief_propagation import ends_between
-from compute.solvers.kernels.band import Array
 from ingest.functions.seeding import seeded
-from ingest.graph import Graph
+from ingest.graph import Array, Graph
 
 MOST_NODES = 1500  # a larger graph is drawn as a graph of its groups
 MOST_GROUPS, MOST_LINES, LINKS = 150, 2500, 3

@@ -9,7 +9,7 @@ from scipy.special import xlogy
 from compute.detection.belief_propagation import FULL_MATRIX, Fit, Form, learn
 from compute.groups.partition import Partition, cost_of_labels
 from compute.groups.prepared import Prepared
-from compute.solvers.kernels.band import Array
+from ingest.graph import Array
 
 SWEEPS = 40
 RESTLESS = 0.1  # beliefs that change this much are swinging, as they can in a dense random graph

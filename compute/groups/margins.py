@@ -15,7 +15,7 @@ from scipy.special import rel_entr
 
 from compute.detection.belief_propagation import FULL_MATRIX, ends_between
 from compute.groups.prepared import Prepared
-from compute.solvers.kernels.band import Array
+from ingest.graph import Array
 
 WINDOW = 1.7  # two groups of n nodes in all need a margin of 1 + WINDOW/∛n, as thinning shows
 

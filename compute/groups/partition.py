@@ -19,7 +19,7 @@ from scipy.special import gammaln
 
 from compute.detection.belief_propagation import ends_between
 from compute.groups.prepared import Prepared
-from compute.solvers.kernels.band import Array
+from ingest.graph import Array
 from ingest.jit import jit
 
 LEAST_EVIDENCE = math.log(3)  # lesser odds are “barely worth mentioning” (Jeffreys, 1961)

@@ -6,8 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from compute.solvers.kernels.band import Array
-from ingest.graph import Graph
+from ingest.graph import Array, Graph
 from ingest.models.sides import sides
 from ingest.models.stubs import shuffled
 

@@ -10,8 +10,8 @@ from compute.detection.scoring import Labelled
 from compute.groups.choice import Division
 from compute.groups.margins import least_share, margins
 from compute.groups.prepared import Prepared
-from compute.solvers.kernels.band import Array
 from ingest.components import components
+from ingest.graph import Array
 from ingest.network import Network
 lazy import queries
 

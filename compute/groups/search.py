@@ -4,7 +4,7 @@ import numpy as np
 
 from compute.groups.partition import LEAST_EVIDENCE, WATCHED, Partition
 from compute.groups.prepared import Prepared
-from compute.solvers.kernels.band import Array
+from ingest.graph import Array
 
 STARTS = 0.5, 0.85  # values of μ. A low one lets large groups form, and a high one keeps small ones
 MOST_MIXING = 0.8  # during the search, since at μ = 1 no group could grow

@@ -12,9 +12,8 @@ from scipy.sparse import csr_array
 
 from compute.detection.spectral import grouped
 from compute.groups.prepared import Prepared
-from compute.solvers.kernels.band import Array
 from compute.solvers.leading import Operator, largest, without_top
-from ingest.graph import Graph
+from ingest.graph import Array, Graph
 
 COUNTS = 2, 4, 15, 28, 56, 112, 224  # that are sought in turn, each filling whole panels
 

@@ -7,12 +7,11 @@ import scipy
 from scipy.sparse import csr_array
 
 from compute.solvers.kernels import tridiagonal
-from compute.solvers.kernels.band import Array
 from compute.solvers.kernels.reduction import Tridiagonal, tridiagonalize
 from compute.solvers.retry import first_sound
 from compute.solvers.scaling import rescaled
 from compute.solvers.solution import Eigenpair, Energy, Solution, require_trace
-from ingest.graph import Graph
+from ingest.graph import Array, Graph
 
 NARROW = 16  # a band up to this wide is quicker to solve than the dense matrix
 

@@ -12,11 +12,10 @@ from scipy.sparse import csr_array
 from compute import machine
 from compute.solvers.dense import Spectrum
 from compute.solvers.hubs import hubs_reduced
-from compute.solvers.kernels.band import Array
 from compute.solvers.probing import probe
 from compute.solvers.solution import Energy
 from ingest.convert import as_graph
-from ingest.graph import Graph
+from ingest.graph import Array, Graph
 from store.errors import InputError, unknown
 
 METHODS = ("auto", "exact", "stochastic")

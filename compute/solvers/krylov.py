@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from compute.machine import HISTORY_BYTES
-from compute.solvers.kernels.band import Array
 from compute.solvers.kernels.lanczos import RING, add_blocks, advance
 from compute.solvers.kernels.lanes import QUAD, aligned_empty, aligned_zeros
 from compute.solvers.kernels.product import Pattern
 from compute.solvers.kernels.ritz import ABSENT, TOLERANCE, fill_band, top_pair
+from ingest.graph import Array
 
 MAX_STEPS = 25_000
 # A long path's top eigenvalues lie so close that telling their vectors apart takes a step for every

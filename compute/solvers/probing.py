@@ -16,11 +16,11 @@ import scipy
 from scipy.sparse import csr_array
 
 from compute.solvers.kernels import probes
-from compute.solvers.kernels.band import Array
 from compute.solvers.kernels.lanes import WIDTH, aligned_zeros
 from compute.solvers.kernels.product import lay_out
 from compute.solvers.retry import first_sound
 from compute.solvers.scaling import rescaled
+from ingest.graph import Array
 
 MAX_STEPS = 100_000
 GROWTH = 1.2  # of the depth, between looks at the bracket

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from compute.solvers.kernels.band import Array
+from ingest.graph import Array
 
 ENERGY_BIAS = {"float32": 1e-7, "float64": 1e-11}  # relative to the energy
 BINS = 63  # odd, so that the many zero eigenvalues of a sparse graph lie inside one bin

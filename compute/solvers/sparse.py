@@ -13,14 +13,13 @@ from typing import NamedTuple
 import numpy as np
 
 from compute.solvers.dense import Spectrum
-from compute.solvers.kernels.band import Array
 from compute.solvers.kernels.lanczos import multiply, rayleigh
 from compute.solvers.kernels.product import Pattern, lay_out
 from compute.solvers.kernels.ritz import TOLERANCE
 from compute.solvers.krylov import Border, End, Lanczos, Ritz
 from compute.solvers.scaling import rescaled
 from compute.solvers.solution import Eigenpair, Solution
-from ingest.graph import Graph
+from ingest.graph import Array, Graph
 
 ACCURACY = 1e-4  # of each eigenvalue
 STRICT_TOLERANCE = 1e-8

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from compute.detection.embedding import oriented
-from compute.solvers.kernels.band import Array
 from compute.summaries.base import Row, Subject, summary
+from ingest.graph import Array
 from ingest.jit import jit
 from store.schema import REAL, REALS
 

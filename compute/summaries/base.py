@@ -6,9 +6,8 @@ from enum import IntEnum
 from typing import Any
 
 from compute.planning.accuracy import EXACT, Accuracy
-from compute.solvers.kernels.band import Array
 from compute.solvers.solution import Solution
-from ingest.graph import Graph
+from ingest.graph import Array, Graph
 from ingest.models import Model
 from store.schema import Columns, require_known
 

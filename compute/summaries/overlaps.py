@@ -5,8 +5,8 @@ import numpy as np
 from compute.detection import METHODS
 from compute.detection.embedding import by_sign, oriented
 from compute.detection.scoring import Labelled
-from compute.solvers.kernels.band import Array
 from compute.summaries.base import Row, Subject, Summary
+from ingest.graph import Array
 from ingest.models.base import Planted
 from store.schema import REAL
 

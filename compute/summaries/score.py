@@ -11,10 +11,9 @@ from compute.detection import METHODS, belief_propagation, own
 from compute.detection.belief_propagation import Truth
 from compute.detection.blocks import Blocks
 from compute.detection.scoring import Labelled
-from compute.solvers.kernels.band import Array
 from compute.summaries.extra import Replay
 from ingest.functions.user import Given, UserFunction
-from ingest.graph import Graph
+from ingest.graph import Array, Graph
 from ingest.jit import stopwatch
 from ingest.models import Model
 from ingest.models.blocks import BlockModel

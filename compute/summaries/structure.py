@@ -5,14 +5,13 @@ import math
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from compute.solvers.kernels.band import Array
 from compute.solvers.kernels.product import lay_out
 from compute.solvers.kernels.reduction import tridiagonalize
 from compute.solvers.kernels.ritz import TOLERANCE
 from compute.solvers.kernels.tridiagonal import count_below
 from compute.solvers.krylov import Lanczos
 from compute.summaries.base import Row, Subject, summary
-from ingest.graph import Graph
+from ingest.graph import Array, Graph
 from ingest.jit import jit
 from store.schema import INTEGER, REAL
 

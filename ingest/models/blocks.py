@@ -9,16 +9,14 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ingest.graph import Graph
+from ingest.graph import Array, Graph
 from ingest.jit import jit
 from ingest.models.base import Planted
 from ingest.models.limits import LocalLimit, NoTheoryError
 from ingest.spelling import spell
 from store.errors import InputError
 
-Array = NDArray[Any]
 ROUNDING = 1e-12  # a probability this near 0 or 1 is taken for it, so a range's ends are valid
 
 

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ingest.models.blocks import Array
+from ingest.graph import Array
 from ingest.models.limits import LocalLimit, NoTheoryError
 from ingest.models.parameters import parameter
 from ingest.models.sbm import StochasticBlocks

@@ -8,17 +8,14 @@ from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
-from ingest.graph import Graph
+from ingest.graph import Array, Graph
 from ingest.models.base import Planted, statement
 from ingest.models.parameters import parameter
 from ingest.models.stubs import shuffled
 from ingest.models.wiring import assign, wire
 from ingest.spelling import spell
 from store.errors import InputError
-
-Array = NDArray[Any]
 
 MOST_NODES = 10**8
 CLOSE = 0.003  # of the edges. Another draw is made where the groups could not hold their edges

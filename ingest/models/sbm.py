@@ -5,7 +5,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ingest.models.blocks import Array, BlockModel
+from ingest.graph import Array
+from ingest.models.blocks import BlockModel
 from ingest.models.parameters import parameter
 from ingest.spelling import Numbers
 from store.errors import InputError

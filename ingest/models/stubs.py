@@ -50,12 +50,12 @@ class StubModel(Planted):
 
 def shuffled(rng: np.random.Generator, items: NDArray[np.int32]) -> NDArray[np.int32]:
     """Shuffle in place. NumPy may change its own shuffle, and with it what a seed means."""
-    _fisher_yates(items, rng.random(len(items)))
+    fisher_yates(items, rng.random(len(items)))
     return items
 
 
 @jit()
-def _fisher_yates(items: NDArray[np.int32], uniforms: NDArray[np.float64]) -> None:
+def fisher_yates(items: NDArray[np.int32], uniforms: NDArray[np.float64]) -> None:
     for i in range(len(items)):
         j = np.uint64(uniforms[i] * (i + 1))
         items[i], items[j] = items[j], items[i]

@@ -4,16 +4,13 @@ No step can fail or go on for ever: a stub that has no place inside its group go
 the next group makes up for it.
 """
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
+from ingest.graph import Array
 from ingest.jit import jit
 from ingest.models.pairset import Pairs, add, empty_set, holds, remove, set_of
+from ingest.models.stubs import fisher_yates
 from ingest.models.switches import switch
-
-Array = NDArray[Any]
 
 SWITCHES = 4  # for each inside edge. Each moves two edges, so e⁻⁸ of them are never tried
 STRICT_TRIES, TRIES = 300, 3000  # to mend an outside edge; after the first, it may lie inside
@@ -99,9 +96,7 @@ def _between(
 ) -> int:
     """Match the stubs at random, and switch loops, repeats and inside edges away."""
     stubs = np.repeat(np.arange(len(degrees)).astype(np.int32), degrees)
-    for i in range(len(stubs)):
-        j = int(rng.random() * (i + 1))
-        stubs[i], stubs[j] = stubs[j], stubs[i]
+    fisher_yates(stubs, rng.random(len(stubs)))
     n, count, bad = len(degrees), 0, 0
     joined = empty_set(n, len(stubs) // 2)
     for edge in range(len(stubs) // 2):

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from compute.solvers.kernels.band import Array
+from ingest.graph import Array
 from store.errors import InputError
 
 Tensor = Any  # an array on the device

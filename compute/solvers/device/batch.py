@@ -12,10 +12,9 @@ from compute.controls.rules import AnyRule
 from compute.solvers.dense import Spectrum
 from compute.solvers.device import algebra, householder
 from compute.solvers.device.backend import Backend
-from compute.solvers.kernels.band import Array
 from compute.solvers.kernels.reduction import Tridiagonal
 from compute.solvers.solution import Solution, bin_edges
-from ingest.graph import Graph
+from ingest.graph import Array, Graph
 from ingest.models.blocks import BlockModel
 
 

@@ -13,7 +13,7 @@ from functools import partial
 from typing import NamedTuple
 
 from compute.solvers.device.backend import Backend, Tensor
-from compute.solvers.kernels.band import Array
+from ingest.graph import Array
 
 PANEL = 32
 # The finished columns are cut off only between stages, since JAX compiles each shape anew.

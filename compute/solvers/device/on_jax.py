@@ -13,7 +13,7 @@ import numpy as np
 
 from compute.solvers.device import driver
 from compute.solvers.device.backend import Backend, Tensor
-from compute.solvers.kernels.band import Array
+from ingest.graph import Array
 
 
 class JaxBackend(Backend):

@@ -8,7 +8,7 @@ import torch
 from torch.utils._pytree import tree_leaves, tree_map
 
 from compute.solvers.device.backend import Backend, Tensor
-from compute.solvers.kernels.band import Array
+from ingest.graph import Array
 
 
 class TorchBackend(Backend):

@@ -15,16 +15,13 @@ QR, writes its 16 reflectors as Q = 1 - V T Vᵀ, and takes what is left of A to
 """
 
 import math
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from compute.solvers.kernels.lanes import WIDTH, entry, multiply_add, replace, row, set_row, total
 from compute.solvers.kernels.tickets import fetch_add, wait
+from ingest.graph import Array
 from ingest.jit import inner, jit
-
-Array = NDArray[Any]
 
 NEGLIGIBLE = 1e-30  # a squared norm below this would lose digits to underflow in float32
 TAKEN, DONE = 0, 1  # the counts of tasks

@@ -20,8 +20,9 @@ that bulge is left for later sweeps.
 import math
 from typing import Any
 
-from compute.solvers.kernels.band import NEGLIGIBLE, Array, kernel
+from compute.solvers.kernels.band import NEGLIGIBLE, kernel
 from compute.solvers.kernels.lanes import WIDTH, entry, replace, row, set_row, total
+from ingest.graph import Array
 from ingest.jit import inner
 
 inlined = inner(_nrt=False, forceinline=True)

@@ -22,7 +22,6 @@ from numpy.typing import DTypeLike
 from scipy.sparse import csr_array
 
 from compute.solvers.kernels.band import (
-    Array,
     add_product,
     add_two_products,
     clear,
@@ -39,6 +38,7 @@ from compute.solvers.kernels.lanes import (
     set_row,
     total,
 )
+from ingest.graph import Array
 
 
 def tiled_square(adjacency: csr_array) -> Array:

@@ -18,7 +18,6 @@ import math
 
 import numpy as np
 
-from compute.solvers.kernels.band import Array
 from compute.solvers.kernels.lanes import (
     QUAD,
     WIDTH,
@@ -31,6 +30,7 @@ from compute.solvers.kernels.lanes import (
     zero_lanes,
 )
 from compute.solvers.kernels.product import row_product
+from ingest.graph import Array
 from ingest.jit import inner, jit
 
 RING = 3  # blocks that a step needs

@@ -11,9 +11,9 @@ lie on either side of zᵀ|A|z/n.
 
 import numpy as np
 
-from compute.solvers.kernels.band import Array
 from compute.solvers.kernels.lanes import WIDTH, row, set_row
 from compute.solvers.kernels.product import row_product
+from ingest.graph import Array
 from ingest.jit import jit
 
 _BLOCK = 32  # rows summed in the working precision, before the sum moves to float64

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from compute.solvers.kernels.band import Array
 from compute.solvers.kernels.lanes import row_like
+from ingest.graph import Array
 from ingest.jit import inner, jit
 
 MOST_REPEATS = 1.5  # the mean weight up to which listing the repeats is quicker

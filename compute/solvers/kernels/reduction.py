@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from compute import machine
-from compute.solvers.kernels.band import Array, reduce_to_band, undo_band
+from compute.solvers.kernels.band import reduce_to_band, undo_band
 from compute.solvers.kernels.chase import chase, reflector_count, undo_chase
 from compute.solvers.kernels.lanes import WIDTH, aligned_empty, aligned_zeros
+from ingest.graph import Array
 from ingest.jit import jit
 
 NODES_A_THREAD = 200  # with fewer, a thread costs more than it saves

@@ -10,8 +10,8 @@ import math
 
 import numpy as np
 
-from compute.solvers.kernels.band import Array
 from compute.solvers.kernels.lanes import QUAD, WIDTH, row, set_row
+from ingest.graph import Array
 from ingest.jit import inner, jit
 
 BAND = QUAD + 1

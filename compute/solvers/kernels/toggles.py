@@ -15,9 +15,10 @@ from typing import Any
 
 import numpy as np
 
-from compute.solvers.kernels.band import Array, kernel, part
+from compute.solvers.kernels.band import kernel, part
 from compute.solvers.kernels.lanes import WIDTH, entry, row, set_row
 from compute.solvers.kernels.product import row_product
+from ingest.graph import Array
 from ingest.jit import inner
 from ingest.models.blocks import Runs
 

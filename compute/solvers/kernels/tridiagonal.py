@@ -16,7 +16,7 @@ import math
 
 import numpy as np
 
-from compute.solvers.kernels.band import Array
+from ingest.graph import Array
 from ingest.jit import inner, jit
 
 _SECTIONS = 8

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from compute.solvers.kernels.band import Array
 from compute.solvers.leading import block, single
 from compute.solvers.leading.operator import Operator, Pairs
+from ingest.graph import Array
 
 __all__ = ["Operator", "Pairs", "largest", "without_top"]
 

@@ -13,7 +13,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from compute.solvers.kernels.band import Array
 from compute.solvers.kernels.lanes import (
     QUAD,
     WIDTH,
@@ -24,6 +23,7 @@ from compute.solvers.kernels.lanes import (
 )
 from compute.solvers.kernels.product import row_product
 from compute.solvers.leading.operator import MOST_STEPS, Operator, Pairs
+from ingest.graph import Array
 from ingest.jit import jit
 
 GROWTH = 1e5  # of the strongest vector over the weakest, between two orthogonalisations

@@ -8,8 +8,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from compute.solvers.kernels.band import Array
 from compute.solvers.kernels.product import Pattern, lay_out
+from ingest.graph import Array
 
 ANGLE = 0.1  # the bound on a vector's error. The overlap moves by under half its square
 CROWDED = 0.004  # eigenvalues nearer than this, relatively, need not be told apart

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from compute.solvers.kernels.band import Array
 from compute.solvers.kernels.tridiagonal import top_pair
 from compute.solvers.krylov import scratch
 from compute.solvers.leading.operator import MOST_STEPS, Operator
+from ingest.graph import Array
 from ingest.jit import jit
 
 FEWEST_KEPT = 8
