@@ -43,11 +43,12 @@ def what_was_run(store: Source) -> list[str]:
 def _sampled(row: dict[str, Any]) -> str:
     model = row["model"]
     if row["own"] or model not in MEANINGS:
-        name = f"model {model}"
+        name, meaning = f"model {model}", ""  # its k may mean anything
     else:
         name = f"{queries.MODEL_NAMES[model]} ({MEANINGS[model]})"
+        meaning = "degrees that are multiples of " if model == "powerlaw" else "a mean degree of "
     sizes = [f"n = {_values(row['n'])} nodes"] if row["n"] else []
-    sizes += [f"a mean degree of k = {_values(row['k'])}"] if row["k"] else []
+    sizes += [f"{meaning}k = {_values(row['k'])}"] if row["k"] else []
     having = f", with {listed(sizes)}" if sizes else ""
     return f"{counted(row['graphs'], 'random graph')} of the {name}{having}."
 

@@ -25,11 +25,15 @@ MEASURED = """
         overlap as value, overlap_se as se, ami, groups_found, theory,
         greatest(value - t95(realizations - 1) * se, if(se is null, null, 0)) as low,
         least(value + t95(realizations - 1) * se, if(se is null, null, 1)) as high,
-        method_name(label) || if(true_parameters, ', told the model', '') as method
+        method_name(label) || if(true_parameters, ', told the model', '') as method,
+        count(distinct label) over (partition by curve) as tried
     from detection
 """
+# The curves on which most methods were tried come first.
 PANEL = """curve as panel,
-    dense_rank() over (order by for_ppm(model, 0) nulls last, model, k, gamma, n, panel) as place,
+    dense_rank() over (
+        order by tried desc, for_ppm(model, 0) nulls last, model, k, gamma, n, panel
+    ) as place,
     own_axis(curve) as axis"""
 DATA = measured_and_theory(
     MEASURED, {}, cavity_lines("overlap", "best possible, n = ∞"), panel=PANEL

@@ -7,10 +7,13 @@ import polars as pl
 import pytest
 
 import compute
+import queries
 import reports
 from ingest.convert import as_graph
 from ingest.network import Network
 from reports import budget
+from reports.charts import detection
+from reports.opening import what_was_run
 
 OF_NETWORKS = {"drawing", "matrix", "groups", "network_spectrum", "networks"}
 OF_OTHER_RUNS = {*OF_NETWORKS, "statistics", "label_spectrum", "best_eigenvector"}
@@ -82,6 +85,22 @@ def test_the_race_has_a_colour_and_a_band_for_each_method(empty, show):
     assert len({band.get_attribute("fill") for band in bands}) == 2
     for name in ("Leiden", "adjacency", "threshold", "best possible", "95% interval"):
         assert name in page.locator("#detection .chart").text_content()
+
+
+def test_a_race_comes_before_the_curves_with_one_method(empty):
+    where = {"k": 8, "delta": 12, "realizations": 2, "store": empty.root, "quiet": True}
+    compute.run_study("ppm", n=60, measure="extremes", **where)
+    compute.run_study("ppm", n=100, methods="leiden,adjacency", **where)
+    rows = queries.sql(detection.DATA, empty.root)
+    assert rows.sort("place")["panel"][0] == "ppm n=100 k=8"
+
+
+def test_k_is_called_the_mean_degree_only_where_it_is(empty, add):
+    add(model="powerlaw", curve="powerlaw n=100 k=5 gamma=2.2", energy=1)
+    add(model="mine", curve="mine n=100 k=5 code=ab", energy=1)
+    own, power_law = what_was_run(empty.root)
+    assert own.endswith("n = 100 nodes and k = 5.")
+    assert power_law.endswith("degrees that are multiples of k = 5.")
 
 
 def test_text_from_the_store_stays_text(empty, add, show):
