@@ -23,6 +23,7 @@ MEANINGS = {
     "powerlaw": "two equal groups, with a few nodes of very high degree",
     "lfr": "many groups, of unequal sizes and degrees",
 }
+K_MEANINGS = {"powerlaw": "degrees that are multiples of "}
 
 
 def what_was_run(store: Source) -> list[str]:
@@ -46,7 +47,7 @@ def _sampled(row: dict[str, Any]) -> str:
         name, meaning = f"model {model}", ""  # its k may mean anything
     else:
         name = f"{queries.MODEL_NAMES[model]} ({MEANINGS[model]})"
-        meaning = "degrees that are multiples of " if model == "powerlaw" else "a mean degree of "
+        meaning = K_MEANINGS.get(model, "a mean degree of ")
     sizes = [f"n = {_values(row['n'])} nodes"] if row["n"] else []
     sizes += [f"{meaning}k = {_values(row['k'])}"] if row["k"] else []
     having = f", with {listed(sizes)}" if sizes else ""
